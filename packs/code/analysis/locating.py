@@ -4,6 +4,7 @@ import difflib
 import posixpath
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 
 from graphdeck import ToolError
 from packs.code.analysis.diffs import read_diff
@@ -28,7 +29,7 @@ def check_repository(imports: ImportGraph, repository: str | None) -> None:
 def locate(imports: ImportGraph, text: str, repository: str | None = None, *, loosely: bool = True) -> list[int]:
     """Give the file that an id, `<source>:<path>` or a path names; none when nothing fits.
 
-    Loosely, it may also be a folder, a dotted module, the end of a path, or a path with folders before the root.
+    Loosely, it may also be a folder, a dotted module, the end of a path, or have folders before the root.
     """
     text = text.strip().removeprefix("CodeFile:")
     slug, colon, rest = text.partition(":")
@@ -42,23 +43,44 @@ def locate(imports: ImportGraph, text: str, repository: str | None = None, *, lo
     def named(path: str) -> list[int]:
         return among(imports.by_path.get(path, []))
 
+    def inside(folder: str) -> list[int]:
+        under = "" if folder == "." else f"{folder}/"
+        return among([one for one in imports.files if imports.paths[one].startswith(under)])
+
+    def whole(folder: str, files: list[int]) -> list[int]:
+        _refuse_several(text, sorted({f"{imports.repositories[one]}:{folder}" for one in files}))
+        return files
+
+    def past_root(path: str, find: Callable[[str], list[int]], most: int = 50) -> tuple[str, list[int]]:
+        parts = path.split("/")
+        for cut in range(1, min(len(parts), most + 1)):
+            fitting = find(rest := "/".join(parts[cut:]))
+            own = [one for one in fitting if imports.repositories[one] == parts[cut - 1]]
+            # A bare name is too little to go by, unless the folder above it is the source.
+            bare = cut == len(parts) - 1 and not (path.startswith("/") and find is named)
+            if found := own or ([] if bare else fitting):
+                return rest, found
+        return path, []
+
+    def in_root_package(path: str) -> list[int]:
+        packages = {imports.repositories[one] for one in named("__init__.py")}
+        return [one for one in named(path) if imports.repositories[one] in packages]
+
     found = named(path)
     if not found and loosely and text:
-        under = "" if path == "." else f"{path}/"
-        if inside := among([one for one in imports.files if imports.paths[one].startswith(under)]):
-            _refuse_several(text, sorted({f"{imports.repositories[one]}:{path}" for one in inside}))
-            return inside
+        if files := inside(path):
+            return whole(path, files)
         module = path.replace(".", "/")
-        for ending in (path, f"{module}.py", f"{module}/__init__.py", f"{module}.java"):
+        modules = (f"{module}.py", f"{module}/__init__.py")
+        for ending in (path, *modules, f"{module}.java"):
             found = found or named(ending)
             found = found or among([one for one in imports.files if imports.paths[one].endswith(f"/{ending}")])
-        parts = path.split("/")
-        for cut in range(1, min(len(parts), 50)):
-            # A bare file name is too little to go by, unless the folder above it is the source.
-            if not found:
-                fitting = named("/".join(parts[cut:]))
-                own = [one for one in fitting if imports.repositories[one] == parts[cut - 1]]
-                found = own or (fitting if path.startswith("/") or cut < len(parts) - 1 else [])
+        found = found or past_root(path, named)[1]
+        # Where a source's root is itself a package, its name starts a module's name but is in no path.
+        for spelling in modules if "." in path and "/" not in path else ():
+            found = found or past_root(spelling, in_root_package, 1)[1]
+        if not found:
+            return whole(*past_root(path, inside))
     _refuse_several(text, [f"{imports.repositories[one]}:{imports.paths[one]}" for one in found])
     return found
 

@@ -79,8 +79,18 @@ def test_a_file_can_be_named_in_many_ways(shop, path):
     assert impact_of_change(shop, [path]).summary["changed"] == ["shop/tax.py"]
 
 
-def test_a_folder_stands_for_its_files(shop):
-    assert impact_of_change(shop, ["shop/web/"]).summary["changed"] == ["shop/web/till.py", "shop/web/views.py"]
+def test_a_module_is_named_with_its_package_where_that_is_the_sources_root():
+    graph = read({"__init__.py": "", "money.py": "", "web/__init__.py": "", "web/views.py": ""})
+    for module, path in [("app.money", "money.py"), ("app.web", "web/__init__.py"), ("shop.web.views", "web/views.py")]:
+        assert impact_of_change(graph, [module]).summary["changed"] == [path]
+    for stranger in ("other.money", "/home/me/other/web"):
+        with pytest.raises(ToolError, match="No Python"):
+            impact_of_change(graph, [stranger])
+
+
+@pytest.mark.parametrize("folder", ["shop/web/", "app/shop/web", "/home/me/x/shop/web"])
+def test_a_folder_stands_for_its_files(shop, folder):
+    assert impact_of_change(shop, [folder]).summary["changed"] == ["shop/web/till.py", "shop/web/views.py"]
 
 
 @pytest.mark.parametrize(
