@@ -116,7 +116,12 @@ def trigger_dependency_graph_update(graph: Graph) -> Page[dict[str, Any]]:
     return Page(runs, {"started": len(runs)})
 
 
-pack.report("Largest import cycles", find_circular_dependencies, chart="size", imports="all")
+pack.report(
+    "Largest import cycles, counting imports in functions and for types",
+    find_circular_dependencies,
+    chart="size",
+    imports="all",
+)
 
 
 def _start(graph: Graph, known: ImportGraph, text: str) -> NodeRecord:
