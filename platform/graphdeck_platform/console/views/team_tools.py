@@ -18,6 +18,7 @@ from graphdeck_platform.models import TeamTool
 from graphdeck_platform.packs.cypher_tools import parameters_in
 
 _LONGEST_ARGUMENTS = 10_000
+_CODE: dict[str, Any] = {"class": "code", "spellcheck": "false"}
 
 
 class ToolForm(django_forms.Form):
@@ -35,14 +36,14 @@ class ToolForm(django_forms.Form):
         "Read-only. Write $name where an argument goes, and end with ORDER BY so that pages keep their order.",
         required=True,
         rows=6,
-        spellcheck="false",
+        **_CODE,
     )
     arguments = forms.text(
         "Arguments",
         "One a line, as in `days: integer` or `days: {type: integer, default: 30, description: How late}`. The types "
         "are string, integer, float, boolean, date, datetime, list of string, or a node type. The default is string.",
         rows=3,
-        spellcheck="false",
+        **_CODE,
     )
 
 
