@@ -1,5 +1,6 @@
 """The library that a pack's author imports. Its public API is these names; every other module is private."""
 
+from graphdeck._batch import Rows
 from graphdeck._errors import SourceError, ToolError
 from graphdeck._graph import Caller, Graph, Writer
 from graphdeck._models import Edge, Fact, Node, Ref
@@ -36,6 +37,7 @@ __all__ = [
     "Property",
     "Ref",
     "Row",
+    "Rows",
     "Schema",
     "Snapshot",
     "Source",

@@ -1,7 +1,8 @@
 """Facts as the ledger keeps them, and the rules that merge several sources' claims."""
 
+import contextlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -46,15 +47,22 @@ def dump(properties: dict[str, Any]) -> str:
         raise SourceError(f"A value can't be stored ({error}): {ascii(properties)[:200]}") from error
 
 
+def dump_each(rows: list[dict[str, Any]]) -> list[str]:
+    """Like `dump` of each, in one call where no value holds the text that stands between two rows."""
+    with contextlib.suppress(orjson.JSONEncodeError):
+        text = orjson.dumps(rows, default=to_jsonable_python, option=_JSON).decode()
+        if len(texts := text[1:-1].replace("},{", "}\n{").split("\n")) == len(rows):
+            return texts
+    return list(map(dump, rows))
+
+
 def node_claim(schema: Schema, fact: Node | Mention) -> tuple[str, NodeType, dict[str, Any]]:
     """Check a node's fact against the schema; give its identity, its type and what it claims."""
     if isinstance(fact, Mention):
         kind = declared(schema.nodes, fact.ref.type)
         key = fact.ref.key
         claimed = {name: value for name, value in fact.properties.items() if value is not None and value != ""}
-        for name in claimed:
-            if name not in kind.properties:
-                raise SourceError(f"{kind.name} has no property {name}.")
+        check_names(kind, claimed)
     else:
         kind = declared(schema.nodes, type(fact))
         claimed = stated(fact)
@@ -63,6 +71,12 @@ def node_claim(schema: Schema, fact: Node | Mention) -> tuple[str, NodeType, dic
     if kind.fold:
         claimed[kind.key] = schema.spell(kind.name, key)
     return schema.identify(kind.name, key), kind, claimed
+
+
+def check_names(kind: NodeType, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in kind.properties:
+            raise SourceError(f"{kind.name} has no property {name}.")
 
 
 def claim_of(schema: Schema, fact: Fact) -> Claim:
@@ -122,6 +136,16 @@ def checked_key(key: Any, owner: str) -> str:
     if size > MAX_KEY_BYTES:
         raise SourceError(f"The key {text[:60]!r}… of {owner} is longer than the limit of {MAX_KEY_BYTES} bytes.")
     return text
+
+
+def are_plain(keys: Sequence[Any]) -> bool:
+    """Whether every one is a good key in ASCII, and so its own checked and normal form."""
+    try:
+        joined = "".join(keys)
+    except TypeError:
+        return False
+    short = len(joined) <= MAX_KEY_BYTES or max(map(len, keys)) <= MAX_KEY_BYTES
+    return short and joined.isascii() and "\0" not in joined and all(map(str.strip, keys))
 
 
 def merge_node(kind: NodeType, identity: str, claims: Iterable[tuple[str, str]]) -> NodeRecord | None:

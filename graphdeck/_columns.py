@@ -13,25 +13,29 @@ def checked_columns(model: type[BaseModel], columns: Columns) -> Columns:
     """Give the columns that have any value, as the model would hold them. Raises the first bad row's error."""
     if len(set(map(len, columns.values()))) > 1:
         raise ValueError(f"The columns given to {model.__name__}.many differ in length.")
-    filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+    filled = {name: values for name, values in columns.items() if _has_any(values)}
     if filled.keys() <= model.model_fields.keys() and not _checks_whole_rows(model):
         try:
             return {name: _adapter(model, name).validate_python(values) for name, values in filled.items()}
         except ValidationError:
             pass  # Making the models gives the error in its usual words.
-    built = [model(**given) for given in stated_rows(filled)]
+    built = [model(**given) for given in stated_rows(filled, len(next(iter(filled.values()), ())))]
     names = {name for one in built for name in one.model_fields_set}
     return {name: [vars(one)[name] if name in one.model_fields_set else None for one in built] for name in names}
 
 
-def stated_rows(columns: Columns) -> list[dict[str, Any]]:
+def stated_rows(columns: Columns, count: int) -> list[dict[str, Any]]:
     """Turn columns into rows, without the values that claim nothing."""
-    rows: list[dict[str, Any]] = [{} for _ in next(iter(columns.values()), ())]
+    rows: list[dict[str, Any]] = [{} for _ in range(count)]
     for name, values in columns.items():
         for row, value in zip(rows, values, strict=True):
             if value is not None and value != "":
                 row[name] = value
     return rows
+
+
+def _has_any(values: Sequence[Any]) -> bool:
+    return len(values) > 0 and (values[0] is not None or values.count(None) < len(values))
 
 
 @functools.lru_cache(maxsize=512)

@@ -1,13 +1,28 @@
 """Gathering one source's facts: one claim an identity, and a mention for each end that it does not describe."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import compress, count, repeat
+from operator import add, ne
 from typing import Any
 
 import orjson
 
-from graphdeck._claims import MENTION, Claim, checked_key, declared, discriminator_of, dump, end_of, node_claim, stated
-from graphdeck._columns import stated_rows
+from graphdeck._claims import (
+    MENTION,
+    Claim,
+    are_plain,
+    check_names,
+    checked_key,
+    declared,
+    discriminator_of,
+    dump,
+    dump_each,
+    end_of,
+    node_claim,
+    stated,
+)
+from graphdeck._columns import Columns, stated_rows
 from graphdeck._errors import SourceError
 from graphdeck._models import Edge, Fact, Many, Mention, Node, Ref
 from graphdeck._rows import Row
@@ -33,24 +48,36 @@ class FactSet:
     def __init__(self, schema: Schema, on_conflict: Callable[[str, str], None] | None = None) -> None:
         self.schema = schema
         self.claims: dict[str, str] = {}
-        self.types: set[str] = set()
-        self.row: Row | None = None
-        """While one of a `Many` is being added, the row that it came from."""
+        self.counts: Counter[str] = Counter()
+        """How many claims each type has, without its mentions. A type that is only mentioned has 0."""
         self._on_conflict = on_conflict
-        self._spelt: dict[str, str] = {}
-        """Each end's key as it was first written, by identity."""
+        self._place: tuple[Sequence[Row], int] = ((), 0)
+        self._keys: dict[str, dict[str, str | None]] = {name: {} for name in schema.nodes}
+        """By type, the edges' ends: what follows the colon in each identity, to its first spelling if that differs."""
         self._ends: dict[tuple[str, str], _Once] = {}
 
+    @property
+    def types(self) -> set[str]:
+        return set(self.counts)
+
+    @property
+    def row(self) -> Row | None:
+        """While one of a `Many` is being looked at by itself, the row that it came from."""
+        rows, at = self._place
+        return rows[at] if at < len(rows) else None
+
     def collect(self, facts: Iterable[Fact]) -> "FactSet":
+        claims, counts = self.claims, self.counts
         for fact in facts:
+            before = len(claims)
             if isinstance(fact, Mention):
-                self._add_node(fact)
+                counts[self._add_node(fact)] += 0
             elif isinstance(fact, Many):
                 self._add_many(fact)
             elif isinstance(fact, Edge):
-                self._add_edge(fact)
+                counts[self._add_edge(fact)] += len(claims) - before
             elif isinstance(fact, Node):
-                self._add_node(fact)
+                counts[self._add_node(fact)] += len(claims) - before
             else:
                 raise SourceError(f"An extractor yields nodes and edges, not {type(fact).__name__}.")
         self._ends.clear()
@@ -63,62 +90,105 @@ class FactSet:
             yield a, b, type_name, discriminator, properties
 
     def _mention_ends(self) -> None:
-        for identity, key in self._spelt.items():
-            kind = self.schema.nodes[identity.partition(":")[0]]
-            described = f"{identity}\0\0{kind.name}\0"
-            if described not in self.claims and described + MENTION not in self.claims:
-                self.types.add(kind.name)
-                self.claims[described + MENTION] = dump(
-                    {kind.key: self.schema.spell(kind.name, key)} if kind.fold else {}
-                )
-        self._spelt.clear()
+        claims = self.claims
+        for name, keys in self._keys.items():
+            kind = self.schema.nodes[name]
+            for key, spelt in keys.items():
+                mention = f"{name}:{key}\0\0{name}\0{MENTION}"
+                if mention not in claims and mention[:-1] not in claims:
+                    self.counts[name] += 0
+                    claims[mention] = dump({kind.key: self.schema.spell(name, spelt or key)} if kind.fold else {})
+            keys.clear()
 
-    def _add_node(self, fact: Node | Mention) -> None:
+    def _add_node(self, fact: Node | Mention) -> str:
         identity, kind, claimed = node_claim(self.schema, fact)
-        self.types.add(kind.name)
         self._put_node(f"{identity}\0\0{kind.name}\0{MENTION if isinstance(fact, Mention) else ''}", kind, claimed)
+        return kind.name
 
-    def _add_edge(self, fact: Edge) -> None:
+    def _add_edge(self, fact: Edge) -> str:
         kind, claimed = declared(self.schema.edges, type(fact)), stated(fact)
         start, end = claimed.pop("start", ""), claimed.pop("end", "")
         a, b = self._identities(kind, "start")[start], self._identities(kind, "end")[end]
-        self.types.add(kind.name)
         self._put(f"{a}\0{b}\0{kind.name}\0{discriminator_of(kind, vars(fact).get(kind.discriminator or ''))}", claimed)
+        return kind.name
 
     def _add_many(self, many: Many) -> None:
-        if claims := stated_rows(many.columns):
-            rows = many.rows or repeat(None)
-            if issubclass(many.model, Edge):
-                self._add_edges(declared(self.schema.edges, many.model), claims, rows)
-            else:
-                self._add_nodes(declared(self.schema.nodes, many.model), claims, rows)
-            self.types.add(many.model.type_name)
-            self.row = None
+        size = len(next(iter(many.columns.values()), ()) if many.mentioned is None else many.mentioned)
+        if not size:
+            return
+        kinds: dict[str, Any] = self.schema.edges if issubclass(many.model, Edge) else self.schema.nodes
+        kind, before = declared(kinds, many.model), len(self.claims)
+        try:
+            keys, claimed, texts = self._claims_of(kind, many, slice(0, size))
+        except SourceError:
+            for at in range(size):
+                self._place = (many.rows, at)
+                self._claims_of(kind, many, slice(at, at + 1))
+            raise
+        known = list(map(self.claims.setdefault, keys, texts))
+        if known != texts:
+            clashing = set(compress(keys, map(ne, known, texts)))
+            for at in compress(count(), map(clashing.__contains__, keys)):
+                self._place = (many.rows, at)
+                if isinstance(kind, NodeType):
+                    self._put_node(keys[at], kind, claimed[at])
+                else:
+                    self._put(keys[at], claimed[at])
+            self._place = ((), 0)
+        self.counts[kind.name] += len(self.claims) - before if many.mentioned is None else 0
 
-    def _add_nodes(self, kind: NodeType, claims: Sequence[dict[str, Any]], rows: Iterable[Row | None]) -> None:
-        name, schema = kind.name, self.schema
-        for claimed, self.row in zip(claims, rows, strict=False):
-            key = checked_key(claimed.pop(kind.key, ""), name)
-            if kind.fold:
-                claimed[kind.key] = schema.spell(name, key)
-            self._put_node(f"{schema.identify(name, key)}\0\0{name}\0", kind, claimed)
+    def _claims_of(
+        self, kind: NodeType | EdgeType, many: Many, part: slice
+    ) -> tuple[list[str], list[dict[str, Any]], list[str]]:
+        """Give the keys, properties and texts of a part of a batch."""
+        columns = {name: values[part] for name, values in many.columns.items()}
+        empty = [None] * (part.stop - part.start)
+        if isinstance(kind, EdgeType):
+            keys = self._edge_keys(kind, columns.pop("start", empty), columns.pop("end", empty), columns)
+        else:
+            check_names(kind, columns)
+            given = columns.pop(kind.key, empty) if many.mentioned is None else many.mentioned[part]
+            keys = self._node_keys(kind, given, "" if many.mentioned is None else MENTION, columns)
+        claimed = stated_rows(columns, len(keys))
+        return keys, claimed, dump_each(claimed)
 
-    def _add_edges(self, kind: EdgeType, claims: Sequence[dict[str, Any]], rows: Iterable[Row | None]) -> None:
-        starts, ends, name = self._identities(kind, "start"), self._identities(kind, "end"), kind.name
+    def _node_keys(self, kind: NodeType, given: Sequence[Any], mark: str, columns: dict[str, Any]) -> list[str]:
+        """A folded key's spelling is added to `columns`."""
+        name, after = kind.name, f"\0\0{kind.name}\0{mark}"
+        if not kind.fold and are_plain(given):
+            return [f"{name}:{key}{after}" for key in given]
+        checked = [checked_key("" if key is None else key, name) for key in given]
+        if kind.fold:
+            columns[kind.key] = [self.schema.spell(name, key) for key in checked]
+        return [self.schema.identify(name, key) + after for key in checked]
+
+    def _edge_keys(self, kind: EdgeType, starts: Sequence[Any], ends: Sequence[Any], columns: Columns) -> list[str]:
+        (before_a, each_a), (before_b, each_b) = self._side(kind, "start", starts), self._side(kind, "end", ends)
         mark = kind.discriminator or ""
         unmarked = discriminator_of(kind, kind._defaults.get(mark))
-        for claimed, self.row in zip(claims, rows, strict=False):
-            a, b = starts[claimed.pop("start", "")], ends[claimed.pop("end", "")]
-            discriminator = discriminator_of(kind, claimed[mark]) if mark in claimed else unmarked
-            self._put(f"{a}\0{b}\0{name}\0{discriminator}", claimed)
+        between, after = f"\0{before_b}", f"\0{kind.name}\0{'' if mark in columns else unmarked}"
+        keys = [f"{before_a}{a}{between}{b}{after}" for a, b in zip(each_a, each_b, strict=True)]
+        if mark not in columns:
+            return keys
+        marks = (unmarked if value in (None, "") else discriminator_of(kind, value) for value in columns[mark])
+        return list(map(add, keys, marks))
+
+    def _side(self, kind: EdgeType, side: str, ends: Sequence[Any]) -> tuple[str, Sequence[str]]:
+        """Give the identities of these ends, as the text that all start with and the rest of each."""
+        name, *others = getattr(kind, side)
+        if others or self.schema.nodes[name].fold or not are_plain(ends):
+            return "", list(map(self._identities(kind, side).__getitem__, ends))
+        self._keys[name].update(zip(ends, repeat(None)))
+        return f"{name}:", ends
 
     def _identities(self, kind: EdgeType, side: str) -> _Once:
         """Give what turns an end, as an extractor wrote it, into its node's identity."""
         if (known := self._ends.get((kind.name, side))) is None:
 
-            def identify(end: str | Ref) -> str:
-                ref = end_of(kind, side, end)
-                self._spelt.setdefault(identity := self.schema.identify(*ref), ref.key)
+            def identify(end: str | Ref | None) -> str:
+                ref = end_of(kind, side, "" if end is None else end)
+                identity = self.schema.identify(*ref)
+                self._keys[ref.type].setdefault(identity[len(ref.type) + 1 :], ref.key)
                 return identity
 
             known = self._ends[kind.name, side] = _Once(identify)

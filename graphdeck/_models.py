@@ -35,6 +35,8 @@ class Many(NamedTuple):
     model: type["_Model"]
     columns: Columns
     rows: Sequence[Row]
+    mentioned: Sequence[str] | None = None
+    """The keys, where these are mentions."""
 
 
 class _Model(BaseModel):
@@ -82,6 +84,13 @@ class Node(_Model):
         An edge mentions both its ends by itself.
         """
         return Mention(Ref(cls.type_name, key), properties)
+
+    @classmethod
+    def mentions(cls, keys: Sequence[str], /, **columns: Sequence[Any]) -> Many:
+        """Give a batch of mentions, with one list for each property. None claims nothing."""
+        if any(len(values) != len(keys) for values in columns.values()):
+            raise ValueError(f"The columns given to {cls.__name__}.mentions differ in length.")
+        return Many(cls, columns, (), keys)
 
 
 class Edge(_Model):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
+from graphdeck._batch import Rows
 from graphdeck._rows import Row
 from graphdeck._schema import Schema
 
@@ -69,6 +70,9 @@ class Source(Protocol):
 
     def rows(self, model: type[R], files: Sequence[File] | None = None) -> Iterator[R]:
         """Read the source's tables, or just these files. Rows that do not fit are rejected for you."""
+
+    def batches(self, model: type[R], files: Sequence[File] | None = None) -> Iterator[Rows[R]]:
+        """Like `rows`, but a few hundred at a time and as columns, for `many`."""
 
     @property
     def columns(self) -> Mapping[str, Sequence[str]]:

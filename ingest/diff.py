@@ -47,22 +47,26 @@ def diff_facts(live: Iterable[LiveFact], facts: FactSet) -> Diff:
     new, hidden = facts.claims, facts.schema._hidden
     ended: list[int] = []
     shown, unshown, mentions = Diff(new, ended), Diff(new, ended), Diff(new, ended)
+
+    def tally_of(b: str, type_name: str, discriminator: str) -> Diff:
+        return mentions if not b and discriminator == MENTION else unshown if type_name in hidden else shown
+
+    take = new.pop
     for row_id, a, b, type_name, discriminator, properties in live:
         key = f"{a}\0{b}\0{type_name}\0{discriminator}"
-        tally = mentions if not b and discriminator == MENTION else unshown if type_name in hidden else shown
-        tally.before += 1
-        now = new.get(key)
-        if now == properties:
-            del new[key]
+        if (now := take(key, None)) == properties:
             continue
         ended.append(row_id)
+        tally = tally_of(b, type_name, discriminator)
         if now is None:
             tally.removed += 1
         else:
+            new[key] = now
             tally.changed += 1
             tally.added -= 1  # Its new claim is counted below.
     for key in new:
-        _, b, type_name, discriminator = key.split("\0")
-        tally = mentions if not b and discriminator == MENTION else unshown if type_name in hidden else shown
-        tally.added += 1
+        tally_of(*key.split("\0")[1:]).added += 1
+    for tally in (shown, unshown):
+        after = sum(count for name, count in facts.counts.items() if (name in hidden) == (tally is unshown))
+        tally.before = after - tally.added + tally.removed
     return shown if shown.before or shown.added else unshown

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from graphdeck._batch import Rows
 from graphdeck._errors import Problem, SourceError
 from graphdeck._factset import FactSet
 from graphdeck._pack import Extractor
@@ -65,7 +66,6 @@ class Extraction:
         self.slug, self.graph, self.schema, self.origin = slug, graph, schema, fetched.origin
         self.columns: Mapping[str, Sequence[str]] = {}
         self.sample: list[dict[str, Any]] = []
-        self.rows_read = 0
         self.rejected = Findings()
         self.warnings: dict[str, Findings] = {}
         self._table_options, self.options = split_options(extractor, options)
@@ -105,17 +105,20 @@ class Extraction:
         return self._cache.parse(files, parser)
 
     def rows(self, model: type[R], files: Sequence[File] | None = None) -> Iterator[R]:
-        for table in self._tables() if files is None else files:
-            reader = TableReader(self._table_options, self.reject, self._table_warning)
-            for number, row in enumerate(reader.rows(model, table)):
-                if number < SAMPLE_ROWS:
-                    self.columns = reader.columns
-                    if len(self.sample) < SAMPLE_ROWS:
-                        self.sample.append(dataclasses.asdict(row))  # type: ignore[call-overload]
+        for rows in self.batches(model, files):
+            for row in rows:
                 self._row = row
-                self.rows_read += 1
                 yield row
             self._row = None
+
+    def batches(self, model: type[R], files: Sequence[File] | None = None) -> Iterator[Rows[R]]:
+        for table in self._tables() if files is None else files:
+            reader = TableReader(self._table_options, self.reject, self._table_warning)
+            for rows in reader.batches(model, table):
+                self.columns = reader.columns
+                if wanted := SAMPLE_ROWS - len(self.sample):
+                    self.sample += [dataclasses.asdict(row) for row in rows[:wanted]]  # type: ignore[call-overload]
+                yield rows
 
     def reject(self, where: Row | str, message: str) -> None:
         self.rejected.add(where, message)

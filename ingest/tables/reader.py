@@ -1,12 +1,12 @@
 """Turning a table into rows of a model."""
 
 import dataclasses
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import compress, repeat
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from graphdeck._batch import Rows
 from graphdeck._errors import SourceError
 from graphdeck._rows import Origin, Row
 from graphdeck._source import File
@@ -37,6 +37,10 @@ class TableReader:
         """The headers that each field is read from in the present table: none for a constant."""
 
     def rows(self, model: type[R], table: File | Records) -> Iterator[R]:
+        return chain.from_iterable(self.batches(model, table))
+
+    def batches(self, model: type[R], table: File | Records) -> Iterator[Rows[R]]:
+        """None is empty."""
         name = table.name if isinstance(table, Records) else table.path
         mapper = Mapper(model, self._options)
         mapper.check_names(name)
@@ -60,7 +64,8 @@ class TableReader:
             if any(one.failed for one in converters):
                 columns = _without_bad(batch, converters, columns)
             self._report(batch, place)
-            yield from _build(model, origin, batch, columns)
+            if batch.lines:
+                yield Rows(model, origin, {**columns, "_number": batch.numbers, "_cells": batch.lines})
 
     def _converters(
         self, mapper: Mapper, layout: Layout, body: Body, positions: dict[str, list[int]]
@@ -148,14 +153,3 @@ def _without_bad(
     wanted = [index not in messages for index in range(len(batch.lines))]
     batch.keep(wanted)
     return {name: list(compress(values, wanted)) for name, values in columns.items()}
-
-
-def _build(model: type[R], origin: Origin, batch: Batch, columns: dict[str, Sequence[Any]]) -> list[R]:
-    """Fill the rows a column at a time, which keeps the loops in C and is several times faster than `model(...)`."""
-    rows = list(map(object.__new__, repeat(model, len(batch.lines))))
-    every: dict[str, Any] = {**columns, "_origin": repeat(origin), "_number": batch.numbers, "_cells": batch.lines}
-    for name, values in every.items():
-        deque(map(setattr, rows, repeat(name), values), maxlen=0)
-    if finish := getattr(model, "__post_init__", None):
-        deque(map(finish, rows), maxlen=0)
-    return rows

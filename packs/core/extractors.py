@@ -3,14 +3,12 @@
 import datetime
 import functools
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError, create_model
 
-from graphdeck import Fact, Headers, Ref, Row, Source, SourceError
+from graphdeck import Fact, Headers, Ref, Row, Rows, Source, SourceError
 from packs.core.declaration import pack
 
 _CELLS: dict[str, type] = {
@@ -22,7 +20,6 @@ _CELLS: dict[str, type] = {
     "datetime": datetime.datetime,
     "json": str,
 }
-_BATCH = 500
 _ENDS = {"start": ("from", "source", "from id", "source id"), "end": ("to", "target", "to id", "target id")}
 
 
@@ -62,24 +59,24 @@ def edges(source: Source) -> Iterator[Fact]:
 
 
 def _facts(source: Source, kind: Any, required: Mapping[str, Any], ends: Mapping[str, Sequence[str]]) -> Iterator[Fact]:
-    remaining = source.rows(_row_of(kind, required))
-    while rows := list(islice(remaining, _BATCH)):
+    row_type = _row_of(kind, required)
+    fields = row_type.__annotations__.keys() & kind.properties.keys()
+    for rows in source.batches(row_type):
         try:
-            yield _at_once(rows, kind, ends)
+            yield _at_once(rows, fields, kind, ends)
         except (ValidationError, json.JSONDecodeError):
             for row in rows:
                 yield from _checked(source, row, kind, {side: _end(getattr(row, side), ends[side]) for side in ends})
 
 
-def _at_once(rows: list[Row], kind: Any, ends: Mapping[str, Sequence[str]]) -> Fact:
-    cells = list(map(vars, rows))
-    columns = {name: [one.get(name) for one in cells] for name in set().union(*cells) & kind.properties.keys()}
+def _at_once(rows: Rows[Row], fields: Iterable[str], kind: Any, ends: Mapping[str, Sequence[str]]) -> Fact:
+    columns = {name: rows.column(name) for name in fields}
     for name, values in columns.items():
         if kind.properties[name].kind == "json":
             values[:] = [value and json.loads(value) for value in values]
     for side, types in ends.items():
         bare = len(getattr(kind, side)) == 1
-        columns[side] = [key if bare and ":" not in key else _end(key, types) for key in map(itemgetter(side), cells)]
+        columns[side] = [key if bare and ":" not in key else _end(key, types) for key in rows.column(side)]
     given = frozenset(name for name, values in columns.items() if values.count(None) < len(values))
     many: Fact = _fitting(kind.model, given).many(rows, **columns)
     return many

@@ -38,19 +38,32 @@ class Sells(Edge):
     price: float = 1.0
 
 
+@pack.edge(Ware, Ware)
+class Holds(Edge):
+    notes: list[dict[str, str]] | None = None
+    remark: str | None = None
+
+
+PLAIN = st.sampled_from(["a", "b", " a"])
 KEYS = st.sampled_from(["a", "A", " a", "b", "é", "e\u0301", 7])
 NUMBERS = st.sampled_from([None, 0, 2, "2.5"])
 ROWS = {
     Shop: {"id": KEYS, "size": NUMBERS, "open": st.sampled_from([None, True, "no"])},
     Ware: {"id": KEYS, "name": st.sampled_from([None, "", "nut"])},
     Sells: {"start": KEYS, "end": KEYS, "since": st.sampled_from([None, "2024-02-29"]), "price": NUMBERS},
+    Holds: {
+        "start": PLAIN,
+        "end": PLAIN,
+        "notes": st.sampled_from([None, [{}, {}]]),
+        "remark": st.sampled_from([None, "x", "},{", "}\n{"]),
+    },
 }
 
 
 def collected(facts):
     conflicts = []
     gathered = FactSet(Schema(pack._types), lambda *said: conflicts.append(said)).collect(facts)
-    return gathered.claims, gathered.types, conflicts
+    return gathered.claims, dict(gathered.counts), conflicts
 
 
 @pytest.mark.parametrize("model", ROWS)
@@ -60,6 +73,23 @@ def test_a_batch_claims_what_its_facts_would_one_by_one(model, data):
     rows = data.draw(st.lists(st.fixed_dictionaries(ROWS[model]), max_size=8))
     singly = [model(**{name: value for name, value in row.items() if value is not None}) for row in rows]
     assert collected([model.many(**{name: [row[name] for row in rows] for name in ROWS[model]})]) == collected(singly)
+
+
+@pytest.mark.parametrize("model", [Shop, Ware])
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(data=st.data())
+def test_a_batch_of_mentions_claims_what_each_would(model, data):
+    name = list(ROWS[model])[1]
+    pairs = data.draw(st.lists(st.tuples(KEYS | PLAIN, ROWS[model][name]), max_size=8))
+    batch = model.mentions([key for key, _ in pairs], **{name: [value for _, value in pairs]})
+    assert collected([batch]) == collected(model.mention(key, **{name: value}) for key, value in pairs)
+
+
+@pytest.mark.parametrize(("key", "cause"), [(None, "is empty"), ("a\0", "holds a NUL"), ("a" * 801, "is longer")])
+def test_a_bad_key_is_refused_among_good_ones(key, cause):
+    for batch in (Ware.mentions(["a", key]), Holds.many(start=["a", "b"], end=["c", key])):
+        with pytest.raises(SourceError, match=cause):
+            collected([batch])
 
 
 @pytest.mark.parametrize("column", [{"size": [1, -1]}, {"size": [1, float("inf")]}, {"colour": [None, "red"]}])

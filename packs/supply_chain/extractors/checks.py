@@ -1,7 +1,12 @@
 """Checks that every table's rows pass."""
 
-from graphdeck import Row, Source
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from graphdeck import Row, Rows, Source
 from packs.supply_chain.names import likely_duplicates, suggest_aliases
+
+R = TypeVar("R", bound=Row)
 
 LARGEST = 1e15
 
@@ -16,6 +21,16 @@ def in_range(source: Source, row: Row, *fields: str) -> bool:
     return True
 
 
+def batches_in_range(source: Source, model: type[R], *fields: str) -> Iterator[Rows[R]]:
+    """Read the source, without the rows that `in_range` rejects."""
+    for rows in source.batches(model):
+        numbers = [number for field in fields for number in rows.column(field) if number]
+        if numbers and not 0 <= min(numbers) <= max(numbers) <= LARGEST:
+            yield rows.select(in_range(source, row, *fields) for row in rows)
+        else:
+            yield rows
+
+
 class Companies:
     """The companies of one type that a source names, and where it first does."""
 
@@ -26,6 +41,11 @@ class Companies:
     def note(self, name: str, row: Row) -> None:
         if name not in self._places:
             self._places[name] = row.where
+
+    def note_each(self, names: Sequence[str | None], rows: Sequence[Row]) -> None:
+        for at, name in enumerate(names):
+            if name and name not in self._places:
+                self.note(name, rows[at])
 
     def suggest_aliases(self) -> None:
         schema, places = self._source.schema, dict[str, tuple[str, str]]()

@@ -1,12 +1,12 @@
 """Reading item masters, stock lists and demand."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Annotated
 
-from graphdeck import Fact, Row, Source
+from graphdeck import Fact, Row, Rows, Source
 from packs.supply_chain.extractors import headers
-from packs.supply_chain.extractors.batches import batches, columns
-from packs.supply_chain.extractors.checks import in_range
+from packs.supply_chain.extractors.checks import batches_in_range
 from packs.supply_chain.extractors.headers import spelt
 from packs.supply_chain.schema import Item, pack
 from packs.supply_chain.units import add_up, tidy
@@ -38,11 +38,14 @@ def items(source: Source) -> Iterator[Fact]:
     """An item a row. Repeated rows add up their stock."""
     stocks = _Stocks()
     fields = ("id", "name", "finished", "discontinued", "product_line", "revenue", "daily_demand", "lead_time_days")
-    for rows in batches(row for row in source.rows(ItemRow) if in_range(source, row, "daily_demand", "lead_time_days")):
-        yield Item.many(rows, **columns(rows, *fields))
+    read = deque(batches_in_range(source, ItemRow, "daily_demand", "lead_time_days"))
+    for rows in read:
         stocks.add(rows)
-    for totals in batches(stocks.totals(source)):
-        yield Item.many(id=[key for key, _ in totals], stock=[tidy(total) for _, total in totals])
+    totals = {key: tidy(total) for key, total in stocks.totals(source)}
+    while read:
+        rows = read.popleft()
+        columns = {field: rows.column(field) for field in fields}
+        yield Item.many(rows, **columns, stock=list(map(totals.get, columns["id"])))
 
 
 class _Stocks:
@@ -53,15 +56,15 @@ class _Stocks:
         self._amounts: dict[str, float] = {}
         self._others: dict[str, dict[str | None, float]] = {}
 
-    def add(self, rows: list[ItemRow]) -> None:
-        for row in rows:
-            if row.stock is None:
+    def add(self, rows: Rows[ItemRow]) -> None:
+        for key, stock, unit in zip(*map(rows.column, ("id", "stock", "unit")), strict=True):
+            if stock is None:
                 continue
-            if self._units.setdefault(row.id, row.unit) == row.unit:
-                self._amounts[row.id] = self._amounts.get(row.id, 0.0) + row.stock
+            if self._units.setdefault(key, unit) == unit:
+                self._amounts[key] = self._amounts.get(key, 0.0) + stock
             else:
-                others = self._others.setdefault(row.id, {})
-                others[row.unit] = others.get(row.unit, 0.0) + row.stock
+                others = self._others.setdefault(key, {})
+                others[unit] = others.get(unit, 0.0) + stock
 
     def totals(self, source: Source) -> Iterator[tuple[str, float]]:
         for key, amount in self._amounts.items():

@@ -1,12 +1,13 @@
 """Reading who supplies what."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Annotated
 
 from graphdeck import Fact, Row, Source
 from packs.supply_chain.extractors import headers
-from packs.supply_chain.extractors.batches import batches, columns
-from packs.supply_chain.extractors.checks import Companies, in_range
+from packs.supply_chain.extractors.batches import batches
+from packs.supply_chain.extractors.checks import Companies, batches_in_range
 from packs.supply_chain.extractors.headers import spelt
 from packs.supply_chain.schema import Item, MadeBy, Manufacturer, Supplier, Supplies, pack
 
@@ -31,18 +32,18 @@ def supplies(source: Source) -> Iterator[Fact]:
     """A supplier and an item that it sells, a row."""
     suppliers, makers = Companies(source, "Supplier"), Companies(source, "Manufacturer")
     bought: dict[str, None] = {}
-    for rows in batches(row for row in source.rows(SupplyRow) if in_range(source, row, "lead_time_days", "price")):
-        terms = columns(rows, "lead_time_days", "price", "route", "active", start="supplier", end="item")
-        yield Supplies.many(rows, **terms)
-        bought |= dict.fromkeys(terms["end"])
-        for row in rows:
-            suppliers.note(row.supplier, row)
-            if row.supplier_name:
-                yield Supplier.mention(row.supplier, name=row.supplier_name)
-            if row.manufacturer:
-                makers.note(row.manufacturer, row)
-                yield Manufacturer(name=row.manufacturer)
-                yield MadeBy(start=row.item, end=row.manufacturer)
-    yield from (Item.mention(item, bought=True) for item in bought)
+    for rows in batches_in_range(source, SupplyRow, "lead_time_days", "price"):
+        sellers, items, names, made_by = map(rows.column, ("supplier", "item", "supplier_name", "manufacturer"))
+        terms = {field: rows.column(field) for field in ("lead_time_days", "price", "route", "active")}
+        yield Supplies.many(rows, start=sellers, end=items, **terms)
+        bought |= dict.fromkeys(items)
+        suppliers.note_each(sellers, rows)
+        yield Supplier.mentions(list(compress(sellers, names)), name=list(filter(None, names)))
+        if any(made_by):
+            made = rows.select(made_by)
+            makers.note_each(made_by, rows)
+            yield Manufacturer.many(made, name=made.column("manufacturer"))
+            yield MadeBy.many(made, start=made.column("item"), end=made.column("manufacturer"))
+    yield from (Item.mentions(keys, bought=[True] * len(keys)) for keys in batches(bought))
     suppliers.suggest_aliases()
     makers.suggest_aliases()

@@ -1,16 +1,17 @@
 """Reading bills of materials: parent-child, indented or flat."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphdeck import Fact, Source
 from packs.supply_chain.extractors.bom.columns import BomRow
 from packs.supply_chain.extractors.bom.facts import facts_of
-from packs.supply_chain.extractors.bom.guesses import settle
+from packs.supply_chain.extractors.bom.guesses import drop_prices, settle
 from packs.supply_chain.extractors.bom.lines import Line, read_lines
 from packs.supply_chain.extractors.bom.parents import find_parents
+from packs.supply_chain.extractors.bom.plain import Table, plain_facts, take_plain_rows
 from packs.supply_chain.schema import pack
 
 
@@ -26,14 +27,21 @@ class BomOptions(BaseModel):
 @pack.extractor(row=BomRow, options=BomOptions)
 def bom(source: Source) -> Iterator[Fact]:
     """A BOM line a row."""
-    lines: list[Line] = []
-    for file_name, group in groupby(source.rows(BomRow), key=lambda row: row.file_name):
-        # The columns are asked for now, because reading a table's last row opens the next table.
-        columns = source.columns
-        rows = list(group)
-        if not source.columns_given:
+    tables = []
+    for file_name, group in groupby(source.batches(BomRow), key=lambda rows: rows[0].file_name):
+        # The columns are asked for first, because reading a table's last row opens the next table.
+        tables.append(Table(file_name, source.columns, list(group)))
+    plain = take_plain_rows(source, tables)
+    yield from facts_of(source, [line for table in tables if table.batches for line in _lines(source, table)])
+    yield from plain_facts(plain)
+
+
+def _lines(source: Source, table: Table) -> list[Line]:
+    rows, columns = list(chain.from_iterable(table.batches)), table.columns
+    table.batches.clear()
+    if not source.columns_given:
+        drop_prices(rows)
+        if not table.settled:
             columns = settle(source, rows, columns)
-        found = read_lines(source, rows, columns)
-        lines += find_parents(source, file_name, found, has_parents="parent" in columns)
-        del rows, found
-    yield from facts_of(source, lines)
+    found = read_lines(source, rows, columns)
+    return find_parents(source, table.file_name, found, has_parents="parent" in columns)

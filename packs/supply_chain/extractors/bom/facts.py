@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ from packs.supply_chain.extractors.checks import Companies
 from packs.supply_chain.loops import looping_lines, one_loop, show_loop
 from packs.supply_chain.schema import Item, MadeBy, Manufacturer, Supplier, Supplies, UsedIn
 from packs.supply_chain.units import add_up, measure, tidy
+
+Keys = Sequence[str | None]
 
 
 class Use(NamedTuple):
@@ -34,12 +36,12 @@ def facts_of(source: Source, lines: list[Line]) -> Iterator[Fact]:
     fitted = _fitted(source, _listed_once(source, lines))
     placed = [line for line in fitted if line.parent is not None]
     _drop_doubtful_groups(source, placed)
-    size, parent, child = _numbered(placed)
-    _refuse_loops(placed, size, parent, child)
+    keys, parent, child = numbered([line.parent for line in placed], [line.item for line in placed])
+    _refuse_loops(placed, len(keys), parent, child)
     yield from _items(source, fitted, left_out={line.item for line in lines if not line.fitted})
     yield from _companies(source, [line for line in lines if line.fitted and (line.suppliers or line.manufacturers)])
-    _, pair, rows = np.unique(parent * size + child, return_inverse=True, return_counts=True)
-    lone, repeated = (list(compress(placed, mask.tolist())) for mask in (rows[pair] == 1, rows[pair] > 1))
+    twice = repeated_pairs(len(keys), parent, child)
+    lone, repeated = (list(compress(placed, mask.tolist())) for mask in (~twice, twice))
     del lines[:], fitted[:], placed[:]
     yield from map(_lone_edges, batches(lone.pop() for _ in range(len(lone))))
     yield from _added_up(repeated)
@@ -91,12 +93,18 @@ def _drop_doubtful_groups(source: Source, lines: list[Line]) -> None:
             line.row.alternate_group = None
 
 
-def _numbered(lines: list[Line]) -> tuple[int, NDArray[np.int64], NDArray[np.int64]]:
-    """Give the number of items, and each line's parent and child as numbers."""
+def numbered(parents: Keys, items: Keys) -> tuple[dict[str | None, int], NDArray[np.int64], NDArray[np.int64]]:
+    """Give each key's number, and each line's parent and child as numbers."""
     numbers: defaultdict[str | None, int] = defaultdict(count().__next__)
-    parent = np.array([numbers[line.parent] for line in lines], dtype=np.int64)
-    child = np.array([numbers[line.item] for line in lines], dtype=np.int64)
-    return len(numbers), parent, child
+    parent, child = (np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys)) for keys in (parents, items))
+    return numbers, parent, child
+
+
+def repeated_pairs(size: int, parent: NDArray[np.int64], child: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Mark the lines that are not alone in joining their part to their assembly."""
+    pairs = parent * size + child
+    ordered = np.sort(pairs)
+    return np.isin(pairs, ordered[1:][ordered[1:] == ordered[:-1]])
 
 
 def _refuse_loops(lines: list[Line], size: int, parent: NDArray[np.int64], child: NDArray[np.int64]) -> None:

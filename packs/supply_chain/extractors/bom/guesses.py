@@ -1,7 +1,7 @@
 """Telling from its values what a column holds, where tools use one header for different things."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from graphdeck import Source
@@ -15,13 +15,25 @@ _PROCESS = re.compile(r"|smt|smd|tht?|pth|top|bottom|manual|hand|yes|no|dn[pif]"
 _FEWEST_COUNTED = 5
 
 
+def is_price(unit: str | None) -> bool:
+    """A column headed "Unit" may hold unit prices."""
+    return bool(unit) and not any(map(str.isalpha, unit or ""))
+
+
+def drop_prices(rows: Sequence[BomRow]) -> None:
+    for row in rows:
+        if row.unit and is_price(row.unit):
+            row.unit = None
+
+
+def names_assemblies(parents: Iterable[str | None]) -> bool:
+    """False if the column is empty, or is an "Assembly" that says how each part is mounted."""
+    return not all(_PROCESS.fullmatch(parent or "") for parent in parents)
+
+
 def settle(source: Source, rows: Sequence[BomRow], columns: Columns) -> Columns:
     """Correct the rows of one table whose columns were recognised by their headers, and give what they now hold."""
-    for row in rows:
-        if row.unit and not any(map(str.isalpha, row.unit)):
-            row.unit = None  # It is a unit price.
-    if "parent" in columns and all(_PROCESS.fullmatch(row.parent or "") for row in rows):
-        # The column is empty, or is an "Assembly" that says how each part is mounted.
+    if "parent" in columns and not names_assemblies(row.parent for row in rows):
         columns = _move(rows, columns, "parent", "fitted")
     if "parent" in columns:
         if _key(*columns["parent"]).startswith("product") and not columns.keys() & {"item", *_OTHER_NUMBERS}:

@@ -11,11 +11,11 @@ from packs.supply_chain.extractors.bom.fitting import is_mark, not_fitted, unfit
 from packs.supply_chain.extractors.checks import in_range
 from packs.supply_chain.names import fold, words
 
-_NOTHING = re.compile(r"[\W_]*|n/?a|n\.a\.|none|null|tb[dac]|unknown|any|generic|various|order|mixed|#n/a", re.I)
+NOTHING = re.compile(r"[\W_]*|n/?a|n\.a\.|none|null|tb[dac]|unknown|any|generic|various|order|mixed|#n/a", re.I)
 _TOTAL = re.compile(r"(grand |sub-?)?totals?( \w+)?:?|summe:?", re.I)
 _IDENTIFYING = {"item", "mpn", "supplier_part", "name", "value", "designators", *DISTRIBUTORS}
-_STRUCTURE = {"item", "parent", "level", "quantity", "unit", "valid_from", "valid_to", "name"}
-_STRUCTURE |= {"alternate_group", "alternate_rank"}
+STRUCTURE = {"item", "parent", "level", "quantity", "unit", "valid_from", "valid_to", "name"}
+STRUCTURE |= {"alternate_group", "alternate_rank"}
 _LONGEST_KEY = 160
 
 
@@ -53,7 +53,7 @@ def read_lines(source: Source, rows: list[BomRow], columns: Columns) -> list[Lin
 
 
 def _stated(*cells: str | None) -> list[str]:
-    return [cell for cell in cells if cell and not _NOTHING.fullmatch(cell)]
+    return [cell for cell in cells if cell and not NOTHING.fullmatch(cell)]
 
 
 def _drop_false_numbers(rows: list[BomRow]) -> None:
@@ -76,7 +76,7 @@ class _Reader:
         self._sellers = {fold(header): name for header, name in (source.options.supplier_columns or {}).items()}
         self._unfilled = set(self._sellers)
         self._noted: dict[str, int] = {}
-        self._only_structure = columns.keys() <= _STRUCTURE and not self._sellers
+        self._only_structure = columns.keys() <= STRUCTURE and not self._sellers
         self._ordinary: set[str | None] = set()
 
     def read(self, row: BomRow) -> Line | None:

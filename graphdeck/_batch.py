@@ -1,0 +1,52 @@
+"""Some rows of one table, kept as columns."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, repeat
+from operator import attrgetter
+from typing import Any, TypeVar, overload
+
+from graphdeck._rows import Origin, Row
+
+R = TypeVar("R", bound=Row)
+
+
+class Rows(Sequence[R]):
+    """Some rows of one table, from `Source.batches`. Each row is made anew when it is asked for."""
+
+    def __init__(self, model: type[R], origin: Origin, columns: Mapping[str, Sequence[Any]]) -> None:
+        """`columns` has the fields that were read, and each row's `_number` and `_cells`."""
+        self._model, self._origin, self._columns = model, origin, columns
+
+    def column(self, field: str) -> list[Any]:
+        """Give one field of every row, without making the rows."""
+        if hasattr(self._model, "__post_init__"):
+            return list(map(attrgetter(field), self))
+        return list(self._columns[field]) if field in self._columns else [getattr(self._model, field)] * len(self)
+
+    def select(self, wanted: Iterable[object]) -> "Rows[R]":
+        """Keep the rows whose entry in `wanted` is true."""
+        flags = list(wanted)
+        kept = {name: list(compress(values, flags)) for name, values in self._columns.items()}
+        return Rows(self._model, self._origin, kept)
+
+    def __len__(self) -> int:
+        return len(self._columns["_number"])
+
+    @overload
+    def __getitem__(self, at: int) -> R: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Rows[R]": ...
+    def __getitem__(self, at: int | slice) -> "R | Rows[R]":
+        columns = {name: one[at] if isinstance(at, slice) else [one[at]] for name, one in self._columns.items()}
+        some = Rows(self._model, self._origin, columns)
+        return some if isinstance(at, slice) else next(iter(some))
+
+    def __iter__(self) -> Iterator[R]:
+        # Filling a column at a time keeps the loops in C, and is several times faster than `model(...)`.
+        rows = list(map(object.__new__, repeat(self._model, len(self))))
+        for name, values in (*self._columns.items(), ("_origin", repeat(self._origin))):
+            deque(map(setattr, rows, repeat(name), values), maxlen=0)
+        if finish := getattr(self._model, "__post_init__", None):
+            deque(map(finish, rows), maxlen=0)
+        return iter(rows)
