@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from django.db import connection
 
-from graphdeck._claims import Claim
+from graphdeck._claims import DELETED, MENTION, Claim
 from graphdeck_platform.ledger.views import View
 from ingest.diff import LiveFact
 
@@ -74,11 +74,29 @@ def ends_changed(source: int, after: int, until: int) -> list[tuple[str, str]]:
     return fetch(f"{select} AND added {span} UNION ALL {select} AND ended {span} AND added <= {after:d}")
 
 
-def claims_between(view: View, pairs: Iterable[tuple[str, str]]) -> Iterator[SourcedClaim]:
-    """Give the claims with these (a, b); for a node, b is empty."""
+def _between(view: View, pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
     where = f"f.graph_id = {view.graph_id:d} AND f.a = w.column1 AND f.b = w.column2 AND {view.visible}"
     for chunk in chunks(pairs, _LOOKUP_SIZE):
-        yield from fetch(_for_each("(%s, %s)", len(chunk), where), [text for pair in chunk for text in pair])
+        yield _for_each("(%s, %s)", len(chunk), where), [text for pair in chunk for text in pair]
+
+
+def claims_between(view: View, pairs: Iterable[tuple[str, str]]) -> Iterator[SourcedClaim]:
+    """Give the claims with these (a, b); for a node, b is empty."""
+    for select, parameters in _between(view, pairs):
+        yield from fetch(select, parameters)
+
+
+def tallies(view: View, pairs: Iterable[tuple[str, str]] | None = None) -> Iterator[tuple[str, int, int]]:
+    """Count nodes and edges, all or those with these (a, b): a type, how many, and how many are only mentioned."""
+    every = f"SELECT {_CLAIM} FROM graphdeck_fact f WHERE f.graph_id = {view.graph_id:d} AND {view.visible}"
+    for select, parameters in [(every, list[str]())] if pairs is None else _between(view, pairs):
+        yield from fetch(
+            "SELECT type, COUNT(*), SUM(undescribed) FROM ("
+            f" SELECT type, MIN(CASE WHEN discriminator = %s THEN 1 ELSE 0 END) AS undescribed FROM ({select}) claims"
+            " GROUP BY a, b, type, CASE WHEN b = '' THEN '' ELSE discriminator END"
+            " HAVING MAX(CASE WHEN properties = %s THEN 1 ELSE 0 END) = 0) merged GROUP BY type",
+            [MENTION, *parameters, DELETED],
+        )
 
 
 def claims_touching(view: View, column: str, nodes: Iterable[str], types: Collection[str]) -> Iterator[SourcedClaim]:

@@ -2,7 +2,8 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection, transaction
@@ -20,7 +21,7 @@ _HOLD = 0.05
 """Staging sizes its chunks to take this many seconds. Larger ones rewrite fewer pages, but keep others waiting."""
 _PAUSE = 0.003
 """Between chunks, so that other writers get SQLite's one lock."""
-_ANALYZE_AFTER = 20_000
+_STRIPE = 50_000
 
 _ROWS_A_STATEMENT = 190
 _COLUMNS = "graphdeck_fact (graph_id, source_id, added, a, b, type, discriminator, properties)"
@@ -73,14 +74,22 @@ def discard_staged(source: Source, lease: Held) -> None:
     in_chunks("UPDATE graphdeck_fact SET ended = NULL", f"{own} AND ended > {source.version:d}", lease=lease)
 
 
+def _in_stripes(claims: dict[str, str]) -> Iterator[Sequence[str]]:
+    """Give them a range of starts at a time, and within it by their ends.
+
+    A commit writes every page that it touches. In this order it touches few of either index, where in the order of
+    one it touches nearly all of the other.
+    """
+    for keys in chunks(sorted(claims), _STRIPE):
+        yield from sorted((f"{key}\0{claims[key]}".split("\0") for key in keys), key=itemgetter(1))
+
+
 def stage(source: Source, diff: Diff, lease: Held, progress: Callable[[int, int], None]) -> None:
     """Write the difference as the source's next version."""
     version, total, done = source.version + 1, len(diff.ended) + len(diff.new), 0
-    # In the order of the main index, inserting is four times as fast.
-    claims = ((*key.split("\0"), diff.new[key]) for key in sorted(diff.new))
     steps: list[tuple[Callable[[Any], None], Iterable[Any]]] = [
         (lambda chunk: end_facts(version, chunk), diff.ended),
-        (lambda chunk: insert_facts(source, version, chunk), claims),
+        (lambda chunk: insert_facts(source, version, chunk), _in_stripes(diff.new)),
     ]
     for write, things in steps:
         remaining, size = iter(things), _CHUNK

@@ -22,6 +22,12 @@ class PatientCursor(base.SQLiteCursorWrapper):
                     raise
                 time.sleep(0.001)
 
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        # Django's regular expression takes as long as inserting the rows that a statement has places for.
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:

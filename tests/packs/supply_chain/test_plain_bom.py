@@ -1,12 +1,13 @@
 """Reading plain rows as columns must give just what reading every row as a line does."""
 
 import random
-from collections import Counter, deque
+from collections import Counter
 
 import pytest
 
 from graphdeck import SourceError
 from packs.supply_chain.extractors import bom
+from packs.supply_chain.extractors.bom.plain import Plain
 from tests.extracting import extract
 
 # Each column's usual cells, then its odd ones.
@@ -49,7 +50,7 @@ def test_plain_rows_give_what_lines_would(tmp_path, monkeypatch, seed):
 
     def counted(source, tables):
         plain = take(source, tables)
-        taken.append((sum(map(len, plain)), any(one.batches for one in tables)))
+        taken.append((sum(map(len, plain.batches)), any(one.batches for one in tables)))
         return plain
 
     for number in range(25):
@@ -58,6 +59,6 @@ def test_plain_rows_give_what_lines_would(tmp_path, monkeypatch, seed):
             (folder / name).write_text(table(chance))
         monkeypatch.setattr(bom, "take_plain_rows", counted)
         as_columns = outcome(folder)
-        monkeypatch.setattr(bom, "take_plain_rows", lambda *_: deque())
+        monkeypatch.setattr(bom, "take_plain_rows", lambda *_: Plain())
         assert as_columns == outcome(folder)
     assert sum(bool(plain and others) for plain, others in taken) >= 10

@@ -96,6 +96,15 @@ def in_ledger(revision):
     return {node.key: (node.name, node.properties.get("stock")) for node in nodes}, edges
 
 
+def counted():
+    from graphdeck_platform.ledger.counts import counts_of
+    from graphdeck_platform.ledger.views import head_view
+    from graphdeck_platform.models import Graph
+
+    counts = counts_of(graph := Graph.objects.get(), head_view(graph))
+    return [sum(counts[part].values()) for part in ("nodes", "edges", "placeholders")]
+
+
 def in_store(deck):
     nodes = deck.call("query_neo4j", query="MATCH (n) RETURN n.id AS id, n.name AS name, n.stock AS stock", limit=999)
     edges = deck.call("query_neo4j", query="MATCH (a)-[r]->(b) RETURN a.id AS a, b.id AS b, r.quantity AS q", limit=999)
@@ -116,11 +125,14 @@ def difference(before, after):
     return found
 
 
-def test_every_past_revision_reads_back_exactly(deck):
+def test_every_past_revision_reads_back_exactly(deck, monkeypatch):
+    monkeypatch.setattr("graphdeck_platform.ledger.counts._LOOKUP_COST", 0)  # Each count starts from the last.
     world, past = World(deck, seed=1), {}
     for _ in range(8):
         world.step()
-        past[world.sync()] = world.expected()
+        past[world.sync()] = nodes, edges = world.expected()
+        described = {key for slug, rows in world.sources.items() if slug.startswith("items") for key in rows}
+        assert counted() == [len(nodes), len(edges), len(nodes) - len(described)]
     assert len(past) > 4
     for revision, expected in past.items():
         assert in_snapshot(revision) == in_ledger(revision) == expected

@@ -11,7 +11,7 @@ from packs.supply_chain.extractors.bom.facts import facts_of
 from packs.supply_chain.extractors.bom.guesses import drop_prices, settle
 from packs.supply_chain.extractors.bom.lines import Line, read_lines
 from packs.supply_chain.extractors.bom.parents import find_parents
-from packs.supply_chain.extractors.bom.plain import Table, plain_facts, take_plain_rows
+from packs.supply_chain.extractors.bom.plain import Table, take_plain_rows
 from packs.supply_chain.schema import pack
 
 
@@ -33,7 +33,7 @@ def bom(source: Source) -> Iterator[Fact]:
         tables.append(Table(file_name, source.columns, list(group)))
     plain = take_plain_rows(source, tables)
     yield from facts_of(source, [line for table in tables if table.batches for line in _lines(source, table)])
-    yield from plain_facts(plain)
+    yield from plain.facts()
 
 
 def _lines(source: Source, table: Table) -> list[Line]:

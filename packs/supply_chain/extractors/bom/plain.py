@@ -1,8 +1,10 @@
 """An ERP's large BOM is nearly all rows that mean just what they say. These are read as columns, and never as lines."""
 
+import re
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate, chain, compress
 from typing import Any
 
@@ -22,6 +24,7 @@ from packs.supply_chain.schema import Item, UsedIn
 from packs.supply_chain.units import tidy
 
 Mask = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
 
 
 @dataclass
@@ -33,55 +36,70 @@ class Table:
     """The columns are known to hold what their headers say."""
 
 
-def take_plain_rows(source: Source, tables: list[Table]) -> deque[Rows[BomRow]]:
-    """Remove the rows that are each one edge, whatever the others say."""
-    if source.options.supplier_columns or not all(map(_is_only_structure, tables)):
-        return deque()
+@dataclass
+class Plain:
+    """The rows that are each one edge, whatever the others say, and the items in them."""
+
+    batches: deque[Rows[BomRow]] = field(default_factory=deque)
+    keys: list[Any] = field(default_factory=list)
+    roles: dict[str, list[Any]] = field(default_factory=dict)
+    """By property, True for each of the keys that is a part, or an assembly, in these rows; or else None."""
+
+    def facts(self) -> Iterator[Fact]:
+        """This uses the rows up, so that a large BOM is not in memory both as rows and as facts."""
+        names: dict[str, str] = {}
+        while self.batches:
+            rows = self.batches.popleft()
+            items, named, starts = map(rows.column, ("item", "name", "valid_from"))
+            if any(named):
+                names.update(compress(zip(items, named, strict=True), named))
+            yield UsedIn.many(
+                rows,
+                start=items,
+                end=rows.column("parent"),
+                quantity=[1.0 if quantity is None else tidy(quantity) for quantity in rows.column("quantity")],
+                valid_from=starts,
+                line=[start and str(start) for start in starts] if any(starts) else starts,
+                **{name: rows.column(name) for name in ("unit", "valid_to", "alternate_group")},
+            )
+        for keys, *roles in zip(*map(batches, (self.keys, *self.roles.values())), strict=True):
+            yield Item.mentions(keys, name=list(map(names.get, keys)), **dict(zip(self.roles, roles, strict=True)))
+        yield from (Item.many(id=keys) for keys in batches(names))
+
+
+def take_plain_rows(source: Source, tables: list[Table]) -> Plain:
+    """Remove them from the tables."""
     every = [rows for table in tables for rows in table.batches]
-    if not every or (plain := _plain(every)) is None:
-        return deque()
-    taken: deque[Rows[BomRow]] = deque()
+    if not every or source.options.supplier_columns or not all(map(_is_only_structure, tables)):
+        return Plain()
+    numbers, parent, child = numbered(_column(every, "parent"), _column(every, "item"))
+    if _marked(numbers, NOTHING, empty=True)[child].any():
+        return Plain()  # That row's item is made from its name, and so might be any other row's.
+    plain, taken = ~_needing_care(every, numbers, parent, child), Plain()
     parts = iter(np.split(plain, list(accumulate(map(len, every)))))
     for table in tables:
         left = []
         for rows, wanted in zip(table.batches, parts, strict=False):
             if wanted.all():
-                taken.append(rows)
+                taken.batches.append(rows)
             else:
-                taken.append(rows.select(wanted.tolist()))
+                taken.batches.append(rows.select(wanted.tolist()))
                 left.append(rows.select((~wanted).tolist()))
         table.batches, table.settled = left, True
+    used, assembly = (np.bincount(ends[plain], minlength=len(numbers)) > 0 for ends in (child, parent))
+    present = used | assembly
+    taken.keys = list(compress(numbers, present.tolist()))
+    for name, flags in (("used", used), ("assembly", assembly)):
+        taken.roles[name] = [flag or None for flag in flags[present].tolist()]
     return taken
 
 
-def plain_facts(taken: deque[Rows[BomRow]]) -> Iterator[Fact]:
-    """This uses `taken` up, so that a large BOM is not in memory both as rows and as facts."""
-    used: dict[str, None] = {}
-    assemblies: dict[str, None] = {}
-    names: dict[str, str] = {}
-    while taken:
-        rows = taken.popleft()
-        items, parents, named, starts = map(rows.column, ("item", "parent", "name", "valid_from"))
-        used.update(dict.fromkeys(items))
-        assemblies.update(dict.fromkeys(parents))
-        names.update(compress(zip(items, named, strict=True), named))
-        yield UsedIn.many(
-            rows,
-            start=items,
-            end=parents,
-            quantity=[1.0 if quantity is None else tidy(quantity) for quantity in rows.column("quantity")],
-            valid_from=starts,
-            line=[start and str(start) for start in starts] if any(starts) else starts,
-            **{field: rows.column(field) for field in ("unit", "valid_to", "alternate_group")},
-        )
-    for keys in batches(used | assemblies):
-        yield Item.mentions(
-            keys,
-            used=[key in used or None for key in keys],
-            assembly=[key in assemblies or None for key in keys],
-            name=list(map(names.get, keys)),
-        )
-    yield from (Item.many(id=keys) for keys in batches(names))
+def _column(every: list[Rows[BomRow]], name: str) -> list[Any]:
+    return list(chain.from_iterable(rows.column(name) for rows in every))
+
+
+def _marked(keys: Collection[str | None], pattern: re.Pattern[str], *, empty: bool = False) -> Mask:
+    return np.array([empty if key is None else bool(pattern.fullmatch(key)) for key in keys], dtype=bool)
 
 
 def _is_only_structure(table: Table) -> bool:
@@ -89,19 +107,12 @@ def _is_only_structure(table: Table) -> bool:
     return {"item", "parent"} <= table.columns.keys() <= STRUCTURE - {"level"} and names_assemblies(parents)
 
 
-def _plain(every: list[Rows[BomRow]]) -> Mask | None:
-    """Mark the plain rows. None if some row's item is not in its column, and so might be any other row's."""
-
-    def column(field: str) -> list[Any]:
-        return list(chain.from_iterable(rows.column(field) for rows in every))
-
-    keys, parent, child = numbered(column("parent"), items := column("item"))
-    odd = np.fromiter((key is None or bool(NOTHING.fullmatch(key)) for key in keys), bool, len(keys))
-    if odd[child].any():
-        return None
-    # An item that is odd in one row is read with care in all of them, as a part and as an assembly.
-    odd = np.fromiter((key is not None and bool(SPELT_OUT.fullmatch(key)) for key in keys), bool, len(keys))
-    odd[child[_oddly_named(items, column("name"))]] = True
+def _needing_care(every: list[Rows[BomRow]], keys: dict[str | None, int], parent: Numbers, child: Numbers) -> Mask:
+    column = partial(_column, every)
+    # An item that may be left out, or is named oddly, is read with care wherever it is a part or an assembly.
+    odd = _marked(keys, SPELT_OUT)
+    if any(names := column("name")):
+        odd[child[_oddly_named(column("item"), names)]] = True
     apart = odd[parent] | odd[child] | repeated_pairs(len(keys), parent, child)
     apart[looping_lines(len(keys), parent, child)] = True
     if None in keys:
@@ -114,13 +125,11 @@ def _plain(every: list[Rows[BomRow]]) -> Mask | None:
         apart |= [unit in prices for unit in units]
     if "0" in column("alternate_rank"):
         apart |= list(map(bool, column("alternate_group")))
-    return ~apart
+    return apart
 
 
 def _oddly_named(items: list[str], names: list[str | None]) -> list[int]:
     """Give the rows whose name is no name, or not the one that their item had first."""
-    if not any(names):
-        return []
     false = {name for name in set(names) if name and (NOTHING.fullmatch(name) or SPELT_OUT.fullmatch(name))}
     first: dict[str, str] = {}
     pairs = enumerate(zip(items, names, strict=True))
