@@ -2,7 +2,9 @@
 
 import threading
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import compress, count
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -56,10 +58,28 @@ class Edges:
         return {**self._defaults, **orjson.loads(self._claims[edge])}
 
     def columns(self, *names: str) -> list[list[Any]]:
-        """Give each named property of every edge, with None where it has none."""
-        rows = orjson.loads(f"[{','.join(self._claims)}]")
-        defaults = [self._defaults.get(name) for name in names]
-        return [[row.get(name, default) for row in rows] for name, default in zip(names, defaults, strict=True)]
+        """Give each named property of every edge, with None where it has none. Equal edges share their values."""
+        distinct = defaultdict[str, int](count().__next__)
+        numbers = list(map(distinct.__getitem__, self._claims))
+        rows = orjson.loads(f"[{','.join(distinct)}]")
+        values = ([row.get(name, self._defaults.get(name)) for row in rows] for name in names)
+        return [list(map(column.__getitem__, numbers)) for column in values]
+
+
+def _arranged(kind: EdgeType, claims: Positions, positions: Positions, ranks: NDArray[Any], known: list[str]) -> Edges:
+    """Each claim is the numbers of its start, end, discriminator and text."""
+    start, end, parallel = positions[claims[:, 0]], positions[claims[:, 1]], ranks[claims[:, 2]]
+    order = np.lexsort((parallel, end, start))  # Stable, so the sources' order survives.
+    order = order[(start[order] >= 0) & (end[order] >= 0)]
+    start, end, parallel = start[order], end[order], parallel[order]
+    texts = list(map(known.__getitem__, claims[order, 3].tolist()))
+    repeats = (start[1:] == start[:-1]) & (end[1:] == end[:-1]) & (parallel[1:] == parallel[:-1])
+    for index in np.flatnonzero(repeats).tolist():
+        merged = merge_edge(kind, texts[index : index + 2])
+        texts[index : index + 2] = DELETED, DELETED if merged is None else dump(merged)
+    keep = list(map(DELETED.__ne__, texts))
+    mask = np.array(keep, dtype=bool)
+    return Edges(start[mask], end[mask], list(compress(texts, keep)), kind._defaults)
 
 
 class Snapshot:
@@ -69,11 +89,12 @@ class Snapshot:
         """Merge claims, which come in their sources' order."""
         self.schema = schema
         nodes: dict[str, tuple[tuple[str, str], ...]] = {}
-        edges: dict[str, list[Claim]] = {}
-        for claim in claims:
-            a, b, type_name, discriminator, text = claim
+        # An edge is kept as four numbers, which takes a tenth of the memory of its texts.
+        edges: defaultdict[str, list[int]] = defaultdict(list)
+        ends, marks, texts = (defaultdict[str, int](count().__next__) for _ in range(3))
+        for a, b, type_name, discriminator, text in claims:
             if b:
-                edges.setdefault(type_name, []).append(claim)
+                edges[type_name] += ends[a], ends[b], marks[discriminator], texts[text]
             elif text == DELETED:
                 nodes.pop(a, None)
             else:
@@ -81,7 +102,12 @@ class Snapshot:
         self._identities = sorted(nodes)
         self._claims = [nodes[identity] for identity in self._identities]
         self._positions = {identity: position for position, identity in enumerate(self._identities)}
-        self._edges = {name: self._arrange(schema.edges[name], found) for name, found in edges.items()}
+        positions = np.array([self._positions.get(end, -1) for end in ends], dtype=np.int32)
+        ranks = np.argsort([marks[mark] for mark in sorted(marks)])
+        self._edges = {
+            name: _arranged(schema.edges[name], np.array(found, np.int32).reshape(-1, 4), positions, ranks, list(texts))
+            for name, found in edges.items()
+        }
         self._derived: dict[Hashable, Any] = {}
         self._deriving = threading.RLock()
 
@@ -90,27 +116,6 @@ class Snapshot:
         """Build a snapshot from each source's facts with no server, to test an analysis."""
         schema = Schema((kind for one in pack._with_required() for kind in one._types), aliases)
         return cls(schema, (claim for facts in sources for claim in FactSet(schema).collect(facts)))
-
-    def _arrange(self, kind: EdgeType, claims: list[Claim]) -> Edges:
-        position = self._positions.get
-        start = np.array([position(claim[0], -1) for claim in claims], dtype=np.int32)
-        end = np.array([position(claim[1], -1) for claim in claims], dtype=np.int32)
-        ranks = {text: rank for rank, text in enumerate(sorted({claim[3] for claim in claims}))}
-        parallel = np.array([ranks[claim[3]] for claim in claims], dtype=np.int32)
-        order = np.lexsort((parallel, end, start))  # Stable, so the sources' order survives.
-        order = order[(start[order] >= 0) & (end[order] >= 0)]
-        start, end, parallel = start[order], end[order], parallel[order]
-        texts = [claims[index][4] for index in order.tolist()]
-        repeats = (start[1:] == start[:-1]) & (end[1:] == end[:-1]) & (parallel[1:] == parallel[:-1])
-        keep = np.ones(len(texts), dtype=bool)
-        for index in np.flatnonzero(repeats).tolist():
-            merged = merge_edge(kind, texts[index : index + 2])
-            texts[index + 1] = DELETED if merged is None else dump(merged)
-            keep[index] = False
-        keep &= np.array([text != DELETED for text in texts], dtype=bool)
-        shared: dict[str, str] = {}
-        kept = [shared.setdefault(texts[index], texts[index]) for index in np.flatnonzero(keep).tolist()]
-        return Edges(start[keep], end[keep], kept, kind._defaults)
 
     def __len__(self) -> int:
         return len(self._identities)

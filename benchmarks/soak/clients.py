@@ -50,12 +50,12 @@ class Client:
             self._record.broken["explained"].append(f"{tool}: {response.text[:200]}")
         result = response.json().get("result") if response.status_code == 200 else None
         if result is None or result.get("isError"):
-            raise self._failed(result["content"][0]["text"] if result else f"HTTP {response.status_code}")
+            raise self._failed(f"{tool}: {result['content'][0]['text']}" if result else f"HTTP {response.status_code}")
         self._record.outcomes.append("answered")
         return dict(result["structuredContent"])
 
     def _failed(self, cause: str) -> Unanswered:
-        self._record.outcomes.append(_TEAM.sub("T", cause)[:60])
+        self._record.outcomes.append(_TEAM.sub("T", cause)[:80])
         return Unanswered(cause)
 
     def work(self, done: threading.Event) -> None:

@@ -7,7 +7,13 @@ from typing import Any
 from django.db.backends.sqlite3 import base
 
 WAIT_SECONDS = 60
-PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "cache_size=-65536", "journal_size_limit=67108864")
+PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "cache_size=-65536",
+    "journal_size_limit=67108864",
+    "automatic_index=OFF",  # Or, for a few hundred look-ups, it may index all the facts afresh.
+)
 
 
 class PatientCursor(base.SQLiteCursorWrapper):
