@@ -52,7 +52,7 @@ def dump_each(rows: list[dict[str, Any]]) -> list[str]:
     with contextlib.suppress(orjson.JSONEncodeError):
         text = orjson.dumps(rows, default=to_jsonable_python, option=_JSON).decode()
         if len(texts := text[1:-1].replace("},{", "}\n{").split("\n")) == len(rows):
-            return texts
+            return list(map(dict[str, str]().setdefault, texts, texts))  # Equal ones share their memory.
     return list(map(dump, rows))
 
 

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 
 import click
 
-from graphdeck_platform.handover import hand_over
-
 COMMANDS = {
     "up": "Run the console, MCP endpoints, a worker, the scheduler and Neo4j.",
     "apply": "Create or update what a file describes.",
@@ -59,8 +57,6 @@ def graphdeck() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    if arguments is None and (status := hand_over(sys.argv[1:])) is not None:
-        sys.exit(status)
     from django.core.exceptions import ObjectDoesNotExist
     from django.db import OperationalError
 
