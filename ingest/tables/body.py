@@ -117,7 +117,7 @@ class Body:
         """Tell a second header row: short words with no digit, each over a column of numbers, and nothing else."""
         below = [dict(filled(line)) for line in self._layout.sample[1:]]
         for position, text in cells:
-            column = [row[position] for row in below if position in row]
+            column = [row[position] for row in below if self._empties.value(row.get(position, ""))]
             if position == self._anchor or not re.fullmatch(r"\D{1,12}", text):
                 return False
             if not column or not all(read_numeral(one).readings for one in column):

@@ -104,7 +104,7 @@ class Converter(dict[Cell, Any]):
         return self[text]
 
 
-class _Text(Converter):
+class _Words(Converter):
     def __init__(self, field: Field, positions: Sequence[int], context: Context) -> None:
         super().__init__(field, positions, context)
         # Ids that passed through a column of floats all end in `.0`. In a version, that is meant.
@@ -113,6 +113,11 @@ class _Text(Converter):
         versions = re.search("vers|rev|release", f"{field.name} {self.header}", re.IGNORECASE)
         self._floats = bool(texts) and not versions and all(map(_WHOLE.fullmatch, texts))
 
+    def _restored(self, text: str) -> str:
+        return text[:-2] if self._floats and _WHOLE.fullmatch(text) else text
+
+
+class _Text(_Words):
     def column(self, cells: Sequence[Any]) -> Sequence[Any]:
         return self._at_once(cells, self._plain_texts) or super().column(cells)
 
@@ -126,7 +131,7 @@ class _Text(Converter):
                 f"column {self.header!r} holds values that a spreadsheet has rounded to a power of ten. "
                 "If they are ids, format the column as text and export it again."
             )
-        return text[:-2] if self._floats and _WHOLE.fullmatch(text) else text
+        return self._restored(text)
 
     def constant(self, text: str) -> Any:
         if text in ("true", "false"):
@@ -136,7 +141,7 @@ class _Text(Converter):
         return text.strip() or self.empty
 
 
-class _List(Converter):
+class _List(_Words):
     def column(self, cells: Sequence[Any]) -> Sequence[Any]:
         return [value.copy() if isinstance(value, list) else value for value in super().column(cells)]
 
@@ -146,7 +151,7 @@ class _List(Converter):
         if holds_objects(text):
             advice = 'Give each a "name", or list only the names.'
             return object_names(text, self.header) or Bad(f"{_quoted(text)} is no list of named objects. {advice}")
-        return self.empty if text.lower() in ("none", "(none)") else split_list(text)
+        return self.empty if text.lower() in ("none", "(none)") else split_list(self._restored(text))
 
 
 class _Truth(Converter):

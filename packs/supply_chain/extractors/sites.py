@@ -13,6 +13,7 @@ from packs.supply_chain.extractors.standing import is_out_of_use
 from packs.supply_chain.names import fold
 from packs.supply_chain.schema import BuysFrom, Factory, Makes, Supplier, pack
 
+_MARKED_LIST = re.compile(r"[;|\r\n]|^[\[(].*[\])]$")
 _COMMA_BETWEEN_NAMES = re.compile(r",(?!\s*(?:inc|llc|ltd|co|corp|gmbh|plc|l\.?p|s\.?a)\b\.?\s*(?:,|$))", re.I)
 
 
@@ -28,7 +29,8 @@ class SupplierRow(Row):
         str | None, spelt("Parent Company, Parent, Parent ID, Parent Supplier, Ultimate Parent, Owned By")
     ] = None
     buys_from: Annotated[
-        str | None, spelt("Sub-tier Supplier, Sub-tier Suppliers, Sub-tier, Sub-supplier, Tier 2 Supplier, Tier 2")
+        list[str] | None,
+        spelt("Sub-tier Supplier, Sub-tier Suppliers, Sub-tier, Sub-supplier, Tier 2 Supplier, Tier 2"),
     ] = None
     recovery_days: Annotated[float | None, spelt("Time to Recover, Time to Recover Days, TTR, TTR Days")] = None
 
@@ -41,7 +43,7 @@ class FactoryRow(Row):
     name: Annotated[str | None, spelt("Factory Name, Plant Name, Site Name, Name, Factory, Plant, Site")] = None
     region: Annotated[str | None, headers.REGION] = None
     country: Annotated[str | None, headers.COUNTRY] = None
-    item: Annotated[str | None, spelt("Item", headers.ITEM_ID, headers.PRODUCT_ID, "Makes, Product, Part")] = None
+    item: Annotated[list[str] | None, spelt("Item", headers.ITEM_ID, headers.PRODUCT_ID, "Makes, Product, Part")] = None
 
 
 @pack.extractor(row=SupplierRow)
@@ -56,16 +58,23 @@ def suppliers(source: Source) -> Iterator[Fact]:
             stated = {"active": False}
         yield Supplier(id=row.id, name=row.name, parent=row.parent, recovery_days=row.recovery_days, **stated)
         places.note(Supplier.ref(row.id), row.region, row.country, row.where)
-        for seller in _companies(row.buys_from or "", known):
+        for seller in _companies(_entries(row.buys_from, row.written("buys_from")), known):
             if fold(seller) != fold(row.id):
                 yield BuysFrom(start=row.id, end=seller)
     yield from places.facts()
 
 
-def _companies(cell: str, known: Collection[str]) -> list[str]:
+def _entries(listed: list[str] | None, written: str) -> list[str]:
+    """Undo a split at commas alone, since the names of parts and companies hold them."""
+    if listed and len(listed) > 1 and written and not _MARKED_LIST.search(written := written.strip()):
+        return [written]
+    return listed or []
+
+
+def _companies(entries: list[str], known: Collection[str]) -> list[str]:
     """Split a list of companies, but not at the comma of "Litware, Inc."."""
     found: list[str] = []
-    for part in re.split(r"[;|\n]", cell):
+    for part in entries:
         found += [part] if fold(part) in known else _COMMA_BETWEEN_NAMES.split(part)
     return [name.strip() for name in found if name.strip()]
 
@@ -77,7 +86,5 @@ def factories(source: Source) -> Iterator[Fact]:
     for row in source.rows(FactoryRow):
         yield Factory(id=row.id, name=row.name)
         places.note(Factory.ref(row.id), row.region, row.country, row.where)
-        for item in re.split(r"[;|\n]", row.item or ""):
-            if item.strip():
-                yield Makes(start=row.id, end=item.strip())
+        yield from (Makes(start=row.id, end=item) for item in _entries(row.item, row.written("item")))
     yield from places.facts()

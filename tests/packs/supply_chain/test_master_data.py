@@ -4,6 +4,7 @@ import pytest
 
 from graphdeck import SourceError
 from packs.supply_chain.schema import BuysFrom, Item, LocatedIn, Makes, PartOf, Supplier, Supplies
+from tests.packs.supply_chain.asking import of_files
 
 
 def test_erp_headers_are_recognised(shared_data, load):
@@ -69,3 +70,28 @@ def test_a_supplier_that_is_blocked_or_has_such_a_status_is_inactive(deck):
 
     assert active() == [False, False, True, True]
     assert active(columns={"id": "Vendor No"}) == [True] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "made"),
+    [
+        ("f.json", '[{"id": "F", "item": ["A", "Nut, M3"]}]', {"A", "Nut, M3"}),
+        ("f.json", '[{"id": "F", "item": [{"name": "A"}, {"name": "B"}]}]', {"A", "B"}),
+        ("f.csv", 'id,item\nF,"Nut, M3"\nF,A; B\n', {"A", "B", "Nut, M3"}),
+        ("f.csv", "id,item\nF,12.0\nG,\n", {"12"}),
+    ],
+)
+def test_what_a_factory_makes_may_be_a_list(tmp_path, name, text, made):
+    (tmp_path / name).write_text(text)
+    assert {item for _, item, _ in of_files(("factories", tmp_path / name, {})).edges(Makes)} == made
+
+
+def test_sub_tier_suppliers_may_be_a_list_of_objects(tmp_path):
+    (tmp_path / "s.json").write_text('[{"id": "S", "buys_from": [{"name": "T"}, {"name": "Litware, Inc."}]}]')
+    sellers = {seller for _, seller, _ in of_files(("suppliers", tmp_path / "s.json", {})).edges(BuysFrom)}
+    assert sellers == {"T", "Litware, Inc."}
+
+
+def test_a_row_of_units_stands_over_numbers_and_their_gaps(load):
+    items = load(items="id,name,stock\n,,pcs\nA,a,5\nB,b,N/A\n").nodes(Item)
+    assert {key: item.properties.get("stock") for key, item in items.items()} == {"A": 5, "B": None}
