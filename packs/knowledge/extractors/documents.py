@@ -26,6 +26,7 @@ _NOT_DOCUMENTS = (
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".xls", ".ods")
 _UNREAD = (".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".pages", ".epub")
 _COMMITTERS = 3
+_TEXT = Headers("body", "content", "contents", "full text", "document", "abstract", "description")
 
 
 class Options(BaseModel):
@@ -36,13 +37,19 @@ class Options(BaseModel):
 class DocumentRow(Row):
     id: Annotated[str, Headers("doc id", "document id", "key", "page id", "article id", "uid", "slug", "path", "url")]
     title: Annotated[str | None, Headers("name", "subject", "headline", "heading", "document title")] = None
-    text: Annotated[str, Headers("body", "content", "contents", "full text", "document", "abstract", "description")]
+    text: Annotated[str, _TEXT]
     summary: Annotated[str | None, Headers("description", "abstract", "excerpt")] = None
     authors: Annotated[list[str] | None, Headers("author", "author email", "author id", "created by", "owner")] = None
     tags: Annotated[list[str] | None, Headers("tag", "keywords", "labels", "topics", "categories")] = None
     technologies: Annotated[list[str] | None, Headers("technology", "tech")] = None
     url: Annotated[str | None, Headers("link", "href")] = None
     updated: Annotated[str | None, Headers("updated at", "last updated", "modified", "date")] = None
+
+
+class _SparseRow(DocumentRow):
+    """A table needs a column of text, but exports have empty pages, so a row need not fill it."""
+
+    text: Annotated[str, _TEXT] = ""
 
 
 @pack.extractor(row=DocumentRow, options=Options)
@@ -79,12 +86,20 @@ def _chosen(source: Source) -> Sequence[File]:
 
 
 def _from_rows(source: Source, tables: Sequence[File] | None) -> Iterator[Fact]:
-    for row in source.rows(DocumentRow, tables):
+    for row in source.rows(_SparseRow, tables):
+        text, summary = row.text or None, row.summary
+        if not text and not source.columns.get("text"):
+            if not source.columns.get("summary"):
+                message = "no column was found for text. Name it in `columns`, as in `columns: {text: <header>}`."
+                raise SourceError(message, where=row.file_name or source.origin)
+            text, summary = summary, None
+        if not text and not summary:
+            source.warn(row, "its text is empty.", kind="documents with no text")
         yield Document(
             id=row.id,
             title=row.title,
-            text=row.text,
-            summary=row.summary,
+            text=text,
+            summary=summary,
             tags=row.tags or None,
             url=row.url,
             updated=row.updated,

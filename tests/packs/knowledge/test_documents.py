@@ -92,11 +92,20 @@ def test_a_folder_links_its_documents_and_reports_what_it_could_not_read(tmp_pat
     }
 
 
-def test_a_table_of_documents_keeps_its_ids_and_needs_text(tmp_path):
+def test_a_table_of_documents_keeps_its_ids_and_needs_a_column_of_text(tmp_path):
     path = tmp_path / "corpus.jsonl"
     path.write_text(json.dumps({"_id": "007", "title": "T", "text": "Body", "metadata": {}}) + "\n")
     node = snapshot_of(extract("knowledge.documents", path)[1]).node(0)
     assert (node.id, node.name, node.properties["text"]) == ("Document:007", "T", "Body")
-    path.write_text('{"_id": "1", "text": "x"}\n{"_id": "2", "text": ""}\n')
-    with pytest.raises(SourceError, match="1 bad row"):
+    path.write_text('{"_id": "1", "title": "T"}\n')
+    with pytest.raises(SourceError, match="no column was found for text"):
         extract("knowledge.documents", path)
+
+
+@pytest.mark.parametrize("header", ["text", "abstract"])
+def test_a_row_with_no_text_is_kept_with_a_warning(tmp_path, header):
+    (path := tmp_path / "pages.csv").write_text(f"id,title,{header}\n1,Full,Body\n2,Stub,\n")
+    extraction, facts = extract("knowledge.documents", path)
+    nodes = map((snapshot := snapshot_of(facts)).node, range(len(snapshot)))
+    assert {node.name: node.properties.get("text") for node in nodes} == {"Full": "Body", "Stub": None}
+    assert [one.where for one in extraction.warnings["documents with no text"].listed] == ["pages.csv row 3"]
