@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Annotated, Any
 
-from graphdeck import Caller, EdgeRecord, Graph, NodeRecord, Page
+from graphdeck import Caller, EdgeRecord, Graph, NodeRecord, Page, Ref, ToolError
 from packs.core.declaration import pack
 
 _SHOWN_TEXT = 2000
@@ -52,7 +52,7 @@ def search(
 @pack.tool(history=True)
 def get_node(graph: Graph, node: Annotated[str, "Its id, key or name"]) -> Page[dict[str, Any]]:
     """Show one node: its properties and the sources they came from. The items are its neighbours."""
-    found = graph.find(node)
+    found, twin = _find(graph, node)
     edges = graph.edges([found])
 
     def render(edge: EdgeRecord) -> dict[str, Any]:
@@ -69,7 +69,23 @@ def get_node(graph: Graph, node: Annotated[str, "Its id, key or name"]) -> Page[
         edges=Counter(edge.type for edge in edges),
     )
     warnings = [f"{found.id} is a placeholder: sources refer to it, but none describes it."] * found.placeholder
+    if twin:
+        warnings.append(f"{twin.id} has the same name, and neighbours of its own. Give that id to see them.")
     return Page(edges, summary, warnings, render=render)
+
+
+def _find(graph: Graph, text: str) -> tuple[NodeRecord, NodeRecord | None]:
+    """Two joined nodes whose key is one name, such as a skill and its technology, are one subject: take the first."""
+    try:
+        return graph.find(text), None
+    except ToolError:
+        kinds = {name: kind for name, kind in graph.schema.nodes.items() if not kind.hidden}
+        pair = graph.get(*(Ref(name, text.strip()) for name in kinds))
+        if len(pair) == 2 and all(kinds[one.type].key == "name" for one in pair):
+            for edge in graph.edges(pair, direction="out"):
+                if {edge.start.id, edge.end.id} == {one.id for one in pair}:
+                    return graph.find(text, edge.start.type), edge.end
+        raise
 
 
 @pack.tool(on="any", cypher=True)

@@ -47,6 +47,8 @@ def test_the_sample_ranks_experts_with_evidence_and_orders_a_learning_path(deck)
         ("LINKS_TO", "Document:docs:rollback.md"),
     }
     assert neighbours(deck, "Document:docs:welcome.txt") == set()
+    both = deck.call("get_node", node="kubernetes")["meta"]
+    assert both["resolved"] == {"kubernetes": "Skill:Kubernetes"} and "Technology:Kubernetes" in both["warnings"][0]
     with pytest.raises(ToolError, match="Did you mean Kubernetes"):
         deck.call("find_experts_for_technology", tech="Kubernets")
 
