@@ -6,9 +6,9 @@ from graphdeck._errors import StoreUnavailable
 from graphdeck_platform.access import principals
 from graphdeck_platform.cli.arguments import progress
 from graphdeck_platform.configuration.applying import apply_file
-from graphdeck_platform.jobs.upkeep import clear_deleted_graphs
 from graphdeck_platform.ledger.projection import stamp_of
 from graphdeck_platform.models import Graph
+from graphdeck_platform.operations.clearing import clear_in_turn
 from graphdeck_platform.store import on_demand
 from graphdeck_platform.sync.waiting import wait_for_store
 
@@ -33,6 +33,6 @@ def command(file: Path, dry_run: bool, prune: bool, allow_breaking: bool) -> Non
             if (graph.revision, stamp_of(graph)) != before[graph.pk]:
                 wait_for_store(graph, progress)
         try:
-            clear_deleted_graphs()
+            clear_in_turn()
         except StoreUnavailable as error:
             progress(f"Warning: {error}\nDeleted graphs leave the store when it is back.")

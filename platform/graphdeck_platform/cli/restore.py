@@ -5,10 +5,10 @@ import click
 from graphdeck._errors import StoreUnavailable
 from graphdeck_platform.access import audit, principals
 from graphdeck_platform.cli.arguments import progress
-from graphdeck_platform.jobs.upkeep import clear_deleted_graphs
 from graphdeck_platform.models import Graph
 from graphdeck_platform.operations.backup.archive import Reader
 from graphdeck_platform.operations.backup.restoring import restore
+from graphdeck_platform.operations.clearing import clear_in_turn
 from graphdeck_platform.search.background import wait_for_vectors
 from graphdeck_platform.store import on_demand
 from graphdeck_platform.sync.working import settle
@@ -38,7 +38,7 @@ def command(file: IO[bytes], check: bool, replaces_original: bool) -> None:
 
 def _fill_store() -> None:
     with on_demand():
-        clear_deleted_graphs()
+        clear_in_turn()
         for graph in Graph.objects.filter(connection=None):
             progress(f"Loading {graph.slug} into the store")
             settle(graph.pk)
