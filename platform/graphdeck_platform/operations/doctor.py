@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from django.conf import settings
@@ -120,6 +121,9 @@ def _packs() -> Iterator[Finding]:
 
 def _embeddings() -> Iterator[Finding]:
     model = chosen_model()
+    folder = Path(model.name.removeprefix("local:") if model else "")
+    if folder.is_absolute() and not (folder / "config.json").exists():
+        raise GraphdeckError(f"{folder} has no config.json. Set GRAPHDECK_EMBEDDING_MODEL to a model's folder.")
     yield Finding("ok", "embeddings", f"set to {model.name}" if model else "off, so search uses keywords alone")
 
 
