@@ -17,7 +17,7 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     worker_prefetch_multiplier=8,
-    worker_cancel_long_running_tasks_on_connection_loss=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # None acknowledges late, so this only ends a warning.
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     beat_scheduler="django_celery_beat.schedulers:DatabaseScheduler",
