@@ -75,7 +75,8 @@ def _merge_edges(names: Names, batch: EdgeBatch) -> Statement:
 
 
 def _delete_edges(names: Names, batch: EdgeBatch) -> Statement:
-    return _between_ends(names, batch, f"MATCH {_edge(batch)} DELETE r")
+    # With a plain MATCH, a plan made while the type had few edges walks all those of the start.
+    return _between_ends(names, batch, f"OPTIONAL MATCH {_edge(batch)} DELETE r")
 
 
 def _between_ends(names: Names, batch: EdgeBatch, action: str) -> Statement:

@@ -144,21 +144,24 @@ def test_a_token_past_its_rate_or_a_request_past_its_size_is_refused_and_recorde
 
 
 def test_slow_calls_delay_nobody_else_and_count_against_their_own_token(office, web_with, monkeypatch):
+    from django.db import connection
+
     from mcp_server import limits
 
     monkeypatch.setattr(limits, "_QUEUE_SECONDS", 0)
-    web, slow, other = web_with(TOKEN_CONCURRENCY=48), office.token(), office.token()
-    with ThreadPoolExecutor(48) as pool:
+    most = 48 if connection.vendor == "sqlite" else 24  # On PostgreSQL, calls share 30 connections.
+    web, slow, other = web_with(TOKEN_CONCURRENCY=most), office.token(), office.token()
+    with ThreadPoolExecutor(most) as pool:
         try:
-            held = [pool.submit(web.call, slow, "hold") for _ in range(48)]
+            held = [pool.submit(web.call, slow, "hold") for _ in range(most)]
             assert all(probe_pack.entered.acquire(timeout=30) for _ in held)
             assert not web.call(other, "echo")["isError"]
-            assert "limit of 48 calls at once" in web.call(slow, "echo")["content"][0]["text"]
+            assert f"limit of {most} calls at once" in web.call(slow, "echo")["content"][0]["text"]
         finally:
             probe_pack.released.set()
     assert not any(one.result()["isError"] for one in held)
     assert not web.call(slow, "echo")["isError"]
-    assert len(office.log(tool="hold", outcome="ok")) == 48
+    assert len(office.log(tool="hold", outcome="ok")) == most
 
 
 def test_a_call_past_its_time_limit_is_answered_recorded_once_and_writes_nothing(office, web):
