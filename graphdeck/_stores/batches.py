@@ -9,6 +9,8 @@ from graphdeck._stores.protocol import EdgeChange, NodeChange
 from graphdeck._stores.rows import KEY, NodeRows, Rows
 
 BATCH_ROWS = 10_000
+_VALUES_A_ROW = 10
+"""Edges with fewer properties go in longer batches, which commit faster."""
 BATCH_CHARACTERS = 4_000_000
 """Long texts end a batch early, so that a transaction's memory stays bounded."""
 
@@ -80,7 +82,7 @@ def edge_batches(schema: Schema, changes: Iterable[EdgeChange]) -> Iterator[Edge
         batch.starts.append(start)
         batch.ends.append(end)
         batch.rows.append(row)
-        if len(batch.rows) == BATCH_ROWS:
+        if len(batch.rows) * max(4, len(row)) >= BATCH_ROWS * _VALUES_A_ROW:
             yield filling.pop(group)
         if characters > BATCH_CHARACTERS:
             yield from filling.values()

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import sys
 from collections.abc import AsyncIterator
 
 from starlette.applications import Starlette
@@ -29,8 +28,6 @@ def create_application() -> ASGIApp:
         # Under load the collector's defaults spend much of each call walking modules and requests in flight.
         gc.freeze()
         gc.set_threshold(20_000)
-        # A small call needs the interpreter's lock some ten times, and each time waits this long for a busy tool.
-        sys.setswitchinterval(0.001)
         async with mcp.running():
             yield
 

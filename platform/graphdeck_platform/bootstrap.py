@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def setup(*, migrate: bool = True) -> None:
     if not apps.ready:
         # By default, a third of a large sync goes on looking for cycles among millions of rows that have none.
         gc.set_threshold(50_000, 20, 20)
+        # After each answer from a database, a thread waits this long behind one that computes.
+        sys.setswitchinterval(0.001)
         os.environ["DJANGO_SETTINGS_MODULE"] = "graphdeck_platform.settings"
         django.setup()
     if migrate:

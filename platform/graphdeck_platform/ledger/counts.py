@@ -18,9 +18,13 @@ def _epoch(graph: Graph) -> str:
     return f"{graph.epoch} {graph.pack_set().digest}"
 
 
+def are_current(graph: Graph, revision: int) -> bool:
+    return (graph.counts.get("revision"), graph.counts.get("epoch")) == (revision, _epoch(graph))
+
+
 def counts_of(graph: Graph, view: View) -> dict[str, Any]:
     """Give `nodes`, `edges` and `placeholders`, each by type. Those of the newest revision are kept on the graph."""
-    if (graph.counts.get("revision"), graph.counts.get("epoch")) == (view.revision, _epoch(graph)):
+    if are_current(graph, view.revision):
         return dict(graph.counts)
     if _is_near(graph, view) and (earlier := view_at(graph, graph.counts["revision"])).withheld == view.withheld:
         nodes, edges = touched([earlier, view])

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from graphdeck._claims import Identity
@@ -51,11 +51,18 @@ def was_current(graph: Graph) -> bool:
 
 
 def project(
-    graph_id: int, store: Store, *, wait: float = math.inf, rebuild: bool = False, small_only: bool = False
+    graph_id: int,
+    store: Store,
+    *,
+    wait: float = math.inf,
+    rebuild: bool = False,
+    small_only: bool = False,
+    unless: Callable[[Graph], bool] = lambda graph: False,
 ) -> bool:
     """Catch the store up, and say whether that was done.
 
-    It is not if another process is still at it after `wait` seconds, or, with `small_only`, if it is a worker's job.
+    It is not if another process is still at it after `wait` seconds; with `small_only`, if it is a worker's job;
+    or if `unless` says so before any round.
     """
     # Under a stream of writes, a caller who waits for an answer must not go on projecting everybody else's.
     for _ in range(2) if small_only else itertools.count():
@@ -63,6 +70,8 @@ def project(
             if lease is None:
                 return False
             graph = Graph.objects.get(pk=graph_id)
+            if unless(graph):
+                return False
             progress = store.progress(space_of(graph))
             if small_only and not _is_small(graph, progress):
                 return False

@@ -1,5 +1,6 @@
 """Doing whatever a graph is waiting for. Every step is safe to repeat, from any number of processes."""
 
+import datetime
 import logging
 import math
 import threading
@@ -7,8 +8,8 @@ import threading
 from django.utils import timezone
 
 from graphdeck._errors import StoreUnavailable
-from graphdeck_platform.leases import LeaseLost
-from graphdeck_platform.ledger.counts import counts_of
+from graphdeck_platform.leases import LeaseLost, hold, is_held
+from graphdeck_platform.ledger.counts import are_current, counts_of
 from graphdeck_platform.ledger.projection import project
 from graphdeck_platform.ledger.views import head_view
 from graphdeck_platform.models import Graph, Run
@@ -18,6 +19,8 @@ from graphdeck_platform.sync.running import Echo, run_next
 
 logger = logging.getLogger(__name__)
 
+_FIRST_READ = datetime.timedelta(minutes=1)
+"""How long one source may keep a new graph's others out of the store."""
 _loading = threading.Semaphore(3)
 """One fewer than a worker's usual jobs, so that a slow store can't stop its syncs."""
 
@@ -43,11 +46,26 @@ def _catch_store_up(graph_id: int) -> None:
         return
     try:
         # Readers take the lease for a moment to see how far behind it is, and a crowd of them must not shut this out.
-        project(graph_id, get_store(), wait=1)
+        project(graph_id, get_store(), wait=1, unless=_is_still_arriving)
     except StoreUnavailable as error:
         logger.info("The store will be caught up when it is back: %s", error)
     finally:
         _loading.release()
+
+
+def _count(graph: Graph) -> None:
+    """Not beside a load or another count, which it would slow. The graph is looked at again until it is counted."""
+    if not (are_current(graph, graph.revision) or is_held(f"store:{graph.pk}") or _is_still_arriving(graph)):
+        with hold(f"counts:{graph.pk}") as lease:
+            if lease:
+                counts_of(graph, head_view(graph))
+
+
+def _is_still_arriving(graph: Graph) -> bool:
+    """Whoever is reading a new graph's source will load the store, and one whole load is quicker than two halves."""
+    reading = Run.objects.filter(source__graph=graph, status=Run.Status.RUNNING)
+    is_new = graph.projected.partition(" ")[0] in ("", "0")
+    return is_new and reading.filter(started_at__gt=timezone.now() - _FIRST_READ).exists()
 
 
 def work(graph_id: int) -> None:
@@ -56,7 +74,6 @@ def work(graph_id: int) -> None:
         run_due(graph_id)
         link(graph_id)
         _catch_store_up(graph_id)
-        graph = Graph.objects.get(pk=graph_id)
-        counts_of(graph, head_view(graph))
+        _count(Graph.objects.get(pk=graph_id))
     except (Graph.DoesNotExist, LeaseLost) as error:
         logger.info("Work on graph %s has ended early: %s", graph_id, error)

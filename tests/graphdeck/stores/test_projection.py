@@ -117,7 +117,7 @@ def test_any_changes_applied_once_or_twice_give_what_a_dictionary_gives(graph, m
 
 
 def test_an_interrupted_change_shows_as_partial_and_is_safe_to_repeat(graph, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_ROWS", 5)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 2)
     monkeypatch.setattr("graphdeck._stores.neo4j.projection.ONE_TRANSACTION_ROWS", 5)
     nodes = [node(f"Item:{n}") for n in range(60)]
     edges = [edge(f"Item:{n}", "USED_IN", "Item:0") for n in range(60)]

@@ -2,6 +2,7 @@ import datetime
 
 import pytest
 
+from graphdeck._errors import StoreUnavailable
 from tests.supplying import SUPPLIERS, counts, description, suppliers
 
 
@@ -169,3 +170,28 @@ def test_a_table_that_only_feeds_a_link_step_is_counted_and_guarded_too(deck):
     assert deck.graph(["knowledge"], {"path": "skills.csv", "extractor": "knowledge.skills"})[0]["added"] > 0
     deck.write({"skills.csv": "person,skill\n"})
     assert "--allow-mass-delete" in deck.sync(check=False)[0]["error"]
+
+
+def test_a_new_graph_is_loaded_whole_unless_one_source_takes_long(synced, monkeypatch):
+    from django.utils import timezone
+
+    from graphdeck_platform import leases
+    from graphdeck_platform.models import Run, Source
+    from graphdeck_platform.sync import working
+
+    asked = []
+
+    class Store:
+        def progress(self, space):
+            asked.append(space)
+            raise StoreUnavailable("It is down.")
+
+    monkeypatch.setattr(working, "get_store", Store)
+    source = Source.objects.get()
+    run = Run.objects.create(source=source, status=Run.Status.RUNNING, started_at=timezone.now())
+    with leases.hold(f"source:{source.pk}"):
+        working.work(source.graph_id)
+        assert not asked
+        Run.objects.filter(pk=run.pk).update(started_at=timezone.now() - datetime.timedelta(minutes=2))
+        working.work(source.graph_id)
+        assert asked
