@@ -1,5 +1,6 @@
 """The Cypher that applies one batch of changes."""
 
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from graphdeck._schema import NodeType
@@ -22,19 +23,26 @@ def apply(names: Names, batch: Batch) -> Statement:
 
 def create_nodes(names: Names, batch: NodeBatch) -> Statement:
     """Create nodes that are known to be new, and give their ids in order."""
-    text = f"UNWIND $rows AS row CREATE (n{_labels_of(names, batch)}) SET n = row RETURN collect(id(n))"
-    return Statement(text, {"rows": batch.rows})
+    properties, columns = _in_columns(batch.rows)
+    text = f"UNWIND range(0, $count - 1) AS i CREATE (n{_labels_of(names, batch)} {properties}) RETURN collect(id(n))"
+    return Statement(text, {"count": len(batch.rows), **columns})
 
 
 def create_edges(batch: EdgeBatch, starts: list[int], ends: list[int]) -> Statement:
     """Create edges that are known to be new, between nodes given by id."""
+    properties, columns = _in_columns(batch.rows)
     text = (
         "UNWIND range(0, size($starts) - 1) AS i MATCH (a) WHERE id(a) = $starts[i] MATCH (b) WHERE id(b) = $ends[i] "
-        f"CREATE (a)-[r:{quote(batch.kind.name)}]->(b)"
+        f"CREATE (a)-[:{quote(batch.kind.name)} {properties}]->(b)"
     )
-    if not any(batch.rows):
-        return Statement(text, {"starts": starts, "ends": ends})
-    return Statement(text + " SET r = $rows[i]", {"starts": starts, "ends": ends, "rows": batch.rows})
+    return Statement(text, {"starts": starts, "ends": ends, **columns})
+
+
+def _in_columns(rows: list[dict[str, Any]]) -> tuple[str, dict[str, list[Any]]]:
+    """Give the map of row `i`'s properties, and its parameters. Lists are quicker to send and to read than maps."""
+    fields = {f"c{at}": name for at, name in enumerate(sorted(set().union(*rows)))}
+    entries = ", ".join(f"{quote(name)}: ${column}[i]" for column, name in fields.items())
+    return f"{{{entries}}}", {column: list(map(dict.get, rows, repeat(name))) for column, name in fields.items()}
 
 
 def find_ids(names: Names, kind: NodeType, identities: list[str]) -> Statement:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from graphdeck._claims import DELETED, MENTION, Identity, claim_of, dump
 from graphdeck._errors import SourceError, StoreUnavailable, ToolError
+from graphdeck._factset import SEPARATOR
 from graphdeck._models import Edge, Node, Ref
 from graphdeck._schema import Schema
 from graphdeck_platform.ledger import rows
@@ -98,7 +99,8 @@ class Changes:
         if not differing:
             return False
         _end(source, [one for one in differing if claims[one].own])
-        insert_facts(source, source.version + 1, [(*one, text) for one, text in differing.items() if text])
+        added = [SEPARATOR.join((*one, text)) for one, text in differing.items() if text]
+        insert_facts(source, source.version + 1, added)
         source.synced_at, source.pack_version = timezone.now(), self._pack.version
         source.save(update_fields=["synced_at", "pack_version"])
         self._publish(source, actor, differing, claims)

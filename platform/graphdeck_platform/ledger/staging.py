@@ -3,12 +3,11 @@
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import itemgetter
 from typing import Any
 
 from django.db import connection, transaction
 
-from graphdeck._claims import Claim
+from graphdeck._factset import SEPARATOR
 from graphdeck_platform.leases import Held
 from graphdeck_platform.ledger.rows import chunks
 from graphdeck_platform.models import Source
@@ -27,17 +26,18 @@ _ROWS_A_STATEMENT = 190
 _COLUMNS = "graphdeck_fact (graph_id, source_id, added, a, b, type, discriminator, properties)"
 
 
-def insert_facts(source: Source, version: int, claims: Sequence[Sequence[str] | Claim]) -> None:
+def insert_facts(source: Source, version: int, claims: Sequence[str]) -> None:
+    """Each claim is its five parts, joined by NULs."""
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with connection.wrap_database_errors, cursor.copy(f"COPY {_COLUMNS} FROM STDIN") as copy:
                 for claim in claims:
-                    copy.write_row((source.graph_id, source.pk, version, *claim))
+                    copy.write_row((source.graph_id, source.pk, version, *claim.split(SEPARATOR)))
         else:
             row = f"({source.graph_id:d}, {source.pk:d}, {version:d}, %s, %s, %s, %s, %s)"
             # Twice as fast as row by row, given OR FAIL, which leaves undoing to the caller's transaction.
             for some in chunks(claims, _ROWS_A_STATEMENT):
-                values = list(itertools.chain.from_iterable(some))
+                values = SEPARATOR.join(some).split(SEPARATOR)
                 cursor.execute(f"INSERT OR FAIL INTO {_COLUMNS} VALUES {', '.join([row] * len(some))}", values)
 
 
@@ -74,14 +74,15 @@ def discard_staged(source: Source, lease: Held) -> None:
     in_chunks("UPDATE graphdeck_fact SET ended = NULL", f"{own} AND ended > {source.version:d}", lease=lease)
 
 
-def _in_stripes(claims: dict[str, str]) -> Iterator[Sequence[str]]:
+def _in_stripes(claims: dict[str, str]) -> Iterator[str]:
     """Give them a range of starts at a time, and within it by their ends.
 
     A commit writes every page that it touches. In this order it touches few of either index, where in the order of
     one it touches nearly all of the other.
     """
     for keys in chunks(sorted(claims), _STRIPE):
-        yield from sorted((f"{key}\0{claims[key]}".split("\0") for key in keys), key=itemgetter(1))
+        keys.sort(key=lambda key: key.partition(SEPARATOR)[2])
+        yield from map(SEPARATOR.join, zip(keys, map(claims.__getitem__, keys), strict=True))
 
 
 def stage(source: Source, diff: Diff, lease: Held, progress: Callable[[int, int], None]) -> None:

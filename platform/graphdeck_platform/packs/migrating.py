@@ -9,6 +9,7 @@ from django.db import transaction
 
 from graphdeck._claims import DELETED, MENTION, Identity, claim_of, dump
 from graphdeck._errors import GraphdeckError
+from graphdeck._factset import SEPARATOR
 from graphdeck._models import Edge, Node, Ref
 from graphdeck._records import EdgeRecord, NodeRecord
 from graphdeck._registry import explain_failure
@@ -66,7 +67,7 @@ def _publish(
             claims[identity] = _merged(claims[identity], newer.properties)
             end_facts(version, [newer.pk])
             facts = [*facts, newer]
-    insert_facts(source, version, [(*identity, text) for identity, text in claims.items()])
+    insert_facts(source, version, [SEPARATOR.join((*identity, text)) for identity, text in claims.items()])
     types = {identity.type for identity in claims}
     publish(graph, source, actor=actor, types=types, added=0, changed=len(claims), removed=len(facts) - len(claims))
     shapes = {name: shape for name, shape in era.types.items() if name not in era.breaks}

@@ -12,6 +12,7 @@ PRAGMAS = (
     "synchronous=FULL",
     "cache_size=-65536",
     "journal_size_limit=67108864",
+    "wal_autocheckpoint=8000",  # Pages. With fewer, a large sync waits for the disk after each chunk.
     "automatic_index=OFF",  # Or, for a few hundred look-ups, it may index all the facts afresh.
 )
 
