@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from benchmarks.figures import Figure
+from benchmarks.product import in_this_process
 from benchmarks.timing import cpu_seconds
 from graphdeck import Row
 from ingest.tables import TableOptions, TableReader
@@ -50,7 +51,11 @@ def _table(count: int, delimiter: str, mark: str, day_format: str) -> bytes:
 
 
 def run(scale: float) -> Iterator[Figure]:
-    count = int(1_000_000 * scale)
+    with in_this_process():  # For a worker's settings of the garbage collector.
+        yield from _measure(int(1_000_000 * scale))
+
+
+def _measure(count: int) -> Iterator[Figure]:
     for name, delimiter, mark, days in (("plain", ",", ".", "%Y-%m-%d"), ("European", ";", ",", "%d/%m/%Y")):
         data = _table(count, delimiter, mark, days)
         lines = csv.reader(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), delimiter=delimiter)

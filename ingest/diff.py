@@ -1,15 +1,23 @@
 """The difference between the facts that a source has in the ledger and those that it gives now."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count, repeat
+from operator import ne
+from typing import NamedTuple
 
 from graphdeck._claims import MENTION
-from graphdeck._factset import FactSet
-
-LiveFact = tuple[int, str, str, str, str, str]
-"""A ledger row's id, then its claim."""
+from graphdeck._factset import SEPARATOR, FactSet
 
 MASS_DELETE_FLOOR = 100
+
+
+class LivePage(NamedTuple):
+    """Some rows of the ledger: their ids, and their claims in a FactSet's form."""
+
+    ids: Sequence[int]
+    keys: Sequence[str]
+    texts: Sequence[str]
 
 
 @dataclass
@@ -42,31 +50,33 @@ class Diff:
         return self.before > MASS_DELETE_FLOOR and self.removed * 2 > self.before
 
 
-def diff_facts(live: Iterable[LiveFact], facts: FactSet) -> Diff:
+def diff_facts(live: Iterable[LivePage], facts: FactSet) -> Diff:
     """Compare them. This uses up `facts`, so that a large source is in memory only once."""
     new, hidden = facts.claims, facts.schema._hidden
     ended: list[int] = []
     shown, unshown, mentions = Diff(new, ended), Diff(new, ended), Diff(new, ended)
 
-    def tally_of(b: str, type_name: str, discriminator: str) -> Diff:
+    def tally_of(key: str) -> Diff:
+        _, b, type_name, discriminator = key.split(SEPARATOR)
         return mentions if not b and discriminator == MENTION else unshown if type_name in hidden else shown
 
-    take = new.pop
-    for row_id, a, b, type_name, discriminator, properties in live:
-        key = f"{a}\0{b}\0{type_name}\0{discriminator}"
-        if (now := take(key, None)) == properties:
-            continue
-        ended.append(row_id)
-        tally = tally_of(b, type_name, discriminator)
-        if now is None:
-            tally.removed += 1
-        else:
-            new[key] = now
-            tally.changed += 1
-            tally.added -= 1  # Its new claim is counted below.
-    for key in new:
-        tally_of(*key.split("\0")[1:]).added += 1
+    is_first = True
+    for ids, keys, texts in live:
+        is_first, now = False, list(map(new.pop, keys, repeat(None)))
+        for at in compress(count(), map(ne, now, texts)):
+            ended.append(ids[at])
+            tally = tally_of(keys[at])
+            if (text := now[at]) is None:
+                tally.removed += 1
+            else:
+                new[keys[at]] = text
+                tally.changed += 1
+                tally.added -= 1  # Its new claim is counted below.
+    for key in () if is_first else new:
+        tally_of(key).added += 1
     for tally in (shown, unshown):
-        after = sum(count for name, count in facts.counts.items() if (name in hidden) == (tally is unshown))
+        after = sum(size for name, size in facts.counts.items() if (name in hidden) == (tally is unshown))
+        if is_first:
+            tally.added = after
         tally.before = after - tally.added + tally.removed
     return shown if shown.before or shown.added else unshown

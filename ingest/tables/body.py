@@ -19,7 +19,7 @@ from ingest.tables.numerals import read_numeral
 from ingest.tables.options import TableOptions
 from ingest.tables.text import Empties, spellings, trimmed
 
-_BATCH = 200  # a larger one outlives the young generations of the garbage collector, and takes twice as long a row
+_BATCH = 1000
 _RULE = re.compile(r"[-=_+:| ]{3,}|```\w*")
 _FURNITURE = re.compile(r"sub-? ?total\b|page \d+( of \d+)?$", re.IGNORECASE)
 _NUMERIC = re.compile(r"[\d.,:/ -]+")

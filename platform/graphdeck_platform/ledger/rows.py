@@ -8,7 +8,6 @@ from django.db import connection
 
 from graphdeck._claims import DELETED, MENTION, Claim
 from graphdeck_platform.ledger.views import View
-from ingest.diff import LiveFact
 
 T = TypeVar("T")
 
@@ -32,7 +31,7 @@ def fetch(sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return list(cursor.fetchall())
 
 
-def _stream(sql: str, parameters: Sequence[Any]) -> Iterator[Any]:
+def stream(sql: str, parameters: Sequence[Any]) -> Iterator[Any]:
     """Read it to the end before writing: SQLite refuses a write on a connection that is still reading the past."""
     with connection.chunked_cursor() as cursor:
         cursor.execute(sql, parameters)
@@ -40,7 +39,7 @@ def _stream(sql: str, parameters: Sequence[Any]) -> Iterator[Any]:
             yield from page
 
 
-def _held_at(source: int, version: int) -> str:
+def held_at(source: int, version: int) -> str:
     return f"f.source_id = {source:d} AND f.added <= {version:d} AND (f.ended IS NULL OR f.ended > {version:d})"
 
 
@@ -58,13 +57,9 @@ def _for_each(row: str, count: int, where: str) -> str:
     return f"{claims} {wanted} CROSS JOIN graphdeck_fact f WHERE {where}"
 
 
-def live_facts(source: int, version: int) -> Iterator[LiveFact]:
-    return _stream(f"SELECT f.id, {_CLAIM} FROM graphdeck_fact f WHERE {_held_at(source, version)}", [])
-
-
 def claims_of_types(source: int, version: int, types: Collection[str]) -> Iterator[Claim]:
-    where = f"{_held_at(source, version)} AND {_among('f.type', types)}"
-    return _stream(f"SELECT {_CLAIM} FROM graphdeck_fact f WHERE {where}", list(types))
+    where = f"{held_at(source, version)} AND {_among('f.type', types)}"
+    return stream(f"SELECT {_CLAIM} FROM graphdeck_fact f WHERE {where}", list(types))
 
 
 def ends_changed(source: int, after: int, until: int) -> list[tuple[str, str]]:

@@ -11,8 +11,8 @@ from graphdeck._pack import Pack
 from graphdeck_platform import leases
 from graphdeck_platform.graphs.call import Call
 from graphdeck_platform.graphs.managed import ManagedGraph
+from graphdeck_platform.ledger.live import live_facts
 from graphdeck_platform.ledger.revisions import lock_graph, publish
-from graphdeck_platform.ledger.rows import live_facts
 from graphdeck_platform.ledger.staging import discard_staged, stage
 from graphdeck_platform.ledger.views import View, head_view
 from graphdeck_platform.models import Graph, Run, Source
@@ -66,7 +66,7 @@ def _link(source: Source, pack: Pack, lease: leases.Held) -> None:
             logger.exception("The link step of %s failed on %s.", pack.name, graph.slug)
             source.failure = storable(f"{type(error).__name__}: {error}")
         else:
-            source.failure, diff = "", diff_facts(live_facts(source.pk, source.version), facts)
+            source.failure, diff = "", diff_facts(live_facts(source), facts)
             diff.reshaped = source.pk in head_view(graph).broken
     if diff:
         stage(source, diff, lease, lambda done, total: None)

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from graphdeck._errors import GraphdeckError, Problem, SourceError
 from graphdeck_platform.leases import LeaseLost
-from graphdeck_platform.ledger.rows import live_facts
+from graphdeck_platform.ledger.live import live_facts_meanwhile
 from graphdeck_platform.ledger.shapes import broken_at
 from graphdeck_platform.models import Source
 from graphdeck_platform.sync.locating import fetching, location_of, source_folder
@@ -89,8 +89,9 @@ def read_source(source: Source, log: Callable[[str], None], *, always: bool = Fa
                 extractor, source.options, fetched, packs.schema, graph=graph.slug, slug=source.slug, cache=cache
             )
             extraction.origin = starred(extraction.origin, location_of(source).hidden)
-            facts = extraction.run()
-    diff = diff_facts(live_facts(source.pk, source.version) if source.version else (), facts)
+            with live_facts_meanwhile(source) as live:
+                facts = extraction.run()
+    diff = diff_facts(live, facts)
     diff.reshaped = broken
     return Reading(fingerprint, packs.reader_of(extractor, source.options)._edition, diff, facts.types, extraction)
 

@@ -70,7 +70,7 @@ def test_a_row_left_out_for_its_looks_alone_is_reported(read):
     assert "row 4: this was left out as a note" in result.warnings[0]
 
 
-@pytest.mark.parametrize("count", [198, 199, 200, 399, 601])
+@pytest.mark.parametrize("count", [998, 999, 1000, 1049, 1999, 2051])
 def test_notes_are_found_wherever_a_batch_ends(read, count):
     body = "".join(f"P{number},Bolt,1\n" for number in range(count))
     result = read(f"{HEADER}{body},,{count}\nSource: ERP\n" + ",,\n" * 1500)

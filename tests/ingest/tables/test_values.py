@@ -46,8 +46,8 @@ def test_a_doubtful_number_is_settled_by_its_column_its_file_or_the_option(colum
     assert "could be 1.234 or 1234. Set `decimal`" in column(float, "1,234")[0]
     assert "`decimal`" in column(float, "1.234", delimiter=";")[0]
     assert column(float, "1.234") == [1.234]
-    assert column(float, "1,234", *["7"] * 700, "2,5")[0] == 1.234
-    assert column(float, "1.234", *["7"] * 700, "2,5")[0] == 1234
+    assert column(float, "1,234", *["7"] * 2200, "2,5")[0] == 1.234
+    assert column(float, "1.234", *["7"] * 2200, "2,5")[0] == 1234
     assert column(float, "1,234", other="9.99") == [1234]
     assert column(float, "1,234", decimal=",") == [1.234]
     assert column(float, "1,234", decimal=".") == [1234]
@@ -58,7 +58,7 @@ def test_an_unread_column_that_may_be_a_list_never_overturns_a_decimal_point(col
 
 
 def test_a_value_against_the_settled_convention_is_bad(column):
-    assert "another decimal mark" in column(float, "1,234", "2.5", *["7"] * 700, "2,5")[0]
+    assert "another decimal mark" in column(float, "1,234", "2.5", *["7"] * 2200, "2,5")[0]
     assert "`decimal: " in column(float, "2.5", decimal=",")[0]
 
 
