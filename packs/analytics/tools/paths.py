@@ -1,12 +1,13 @@
 """The shortest path between two nodes, or the distances from one."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphdeck import Page, ToolError
-from packs.analytics.algorithms import paths
+from packs.analytics.algorithms import meeting, paths
 from packs.analytics.algorithms.matrices import Direction, Floats, lengths, weight_warnings
 from packs.analytics.algorithms.ranking import Ranking
 from packs.analytics.algorithms.running import run
@@ -51,10 +52,10 @@ def shortest_path(
 
 
 def _path(subject: Subject, start: int, end: int, weight: str | None, direction: Direction) -> tuple[list[int], float]:
-    if weight is None:
-        matrices = (lengths(subject.data, None, way) for way in (direction, _AGAINST[direction]))
-        if (path := paths.meet(next(matrices), next(matrices), start, end)) is not None:
-            return path, len(path) - 1
+    forward, backward = (lengths(subject.data, weight, way) for way in (direction, _AGAINST[direction]))
+    path = (meeting.lightest if weight else meeting.fewest_edges)(forward, backward, start, end)
+    if path is not None:
+        return path, sum(forward[step] for step in pairwise(path)) if weight else len(path) - 1
     distances, previous = _tree(subject, start, weight, direction)
     return paths.path_to(previous, end) if np.isfinite(distances[end]) else [], distances[end]
 

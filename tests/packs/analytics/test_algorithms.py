@@ -161,6 +161,19 @@ def test_paths_and_distances_agree_with_networkx(weight):
             assert answer["length"] == sum(steps) == expected[target]
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_weighted_path_is_the_lightest_however_far_the_search_must_go(seed):
+    draw = random.Random(seed)
+    shapes = [nx.gnm_random_graph(300, 1200, seed, directed=True), nx.grid_graph([20, 25]), nx.cycle_graph(600)]
+    graph = nx.convert_node_labels_to_integers(shapes[seed % 3])
+    nx.set_edge_attributes(graph, {edge: draw.choice([0, 1, 2, 5, 40]) for edge in graph.edges}, "w")
+    expected = nx.shortest_path_length(graph, 0, weight="w")
+    for target in [len(graph) // 2, *draw.sample(list(expected), 8)]:
+        [answer] = ask(paths.shortest_path, graph, source=0, target=target, weight="w").items
+        assert nx.is_simple_path(graph, answer["path"]) and (answer["path"][0], answer["path"][-1]) == (0, target)
+        assert answer["length"] == nx.path_weight(graph, answer["path"], "w") == expected[target]
+
+
 @pytest.mark.parametrize(
     ("value", "weight", "message"),
     [
