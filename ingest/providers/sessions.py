@@ -25,6 +25,7 @@ MOST_BYTES = 256 * 2**20
 _MOST_TOOL_PAGES = 50
 _LOST = (-32000, -32001, -32600, 32600)
 """The codes for a closed connection, a time-out, and a session that the server no longer knows."""
+_NOT_LET_IN = (401, 403)
 
 
 class Refused(SourceError):
@@ -155,6 +156,9 @@ class _Pool:
             first: BaseException = error
             while isinstance(first, BaseExceptionGroup):
                 first = first.exceptions[0]
+            if (status := getattr(getattr(first, "response", None), "status_code", None)) in _NOT_LET_IN:
+                advice = "Ask the operator to check the connection's token or password."
+                raise SourceError(f"The provider refused Graphdeck's credentials (HTTP {status}). {advice}") from None
             if not session.retired:
                 raise _refusal(provider, str(first)) from None
             cause = f"can't be reached ({provider.redact(str(first) or type(first).__name__)[:200]})"
@@ -204,8 +208,15 @@ async def _transport(provider: Provider) -> AsyncIterator[tuple[Any, Any]]:
     elif provider.transport == "sse" or (not provider.transport and url.partition("?")[0].rstrip("/").endswith("/sse")):
         yield sse_client(url, headers, sse_read_timeout=IDLE_SECONDS * 2, max_sse_event_size=MOST_BYTES), "legacy"
     else:
-        async with httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(None, connect=10)) as http:
+        timeout = httpx2.Timeout(None, connect=10)
+        async with httpx2.AsyncClient(headers=headers, timeout=timeout, event_hooks={"response": [_let_in]}) as http:
             yield streamable_http_client(url, http_client=http, max_sse_event_size=MOST_BYTES), "auto"
+
+
+async def _let_in(response: Any) -> None:
+    """The SDK would report this status like any other, without its number."""
+    if response.status_code in _NOT_LET_IN and response.request.method == "POST":
+        response.raise_for_status()
 
 
 def _headers(provider: Provider) -> dict[str, str]:

@@ -3,9 +3,11 @@
 import heapq
 from typing import Any
 
-from graphdeck._claims import MENTION
+from graphdeck._claims import MENTION, merge_node
 from graphdeck._errors import SourceError
+from graphdeck_platform.ledger.reader import Reader
 from graphdeck_platform.ledger.rows import chunks
+from graphdeck_platform.ledger.views import head_view
 from graphdeck_platform.models import Fact, Source
 from graphdeck_platform.sync.reading import mass_delete_message, problem_as_json, read_source
 from graphdeck_platform.sync.running import Echo
@@ -47,14 +49,20 @@ def _examples(source: Source, diff: Diff) -> dict[str, list[str]]:
         for some in chunks(diff.ended, 500)
         for row in Fact.objects.filter(pk__in=some).values_list(*columns)
     }
-    hidden = source.graph.pack_set().schema._hidden
+    schema = source.graph.pack_set().schema
+    reader = Reader(schema, head_view(source.graph))
+
+    def spelt(identity: str) -> str:
+        """An identity has its key folded, which is not how the user wrote it."""
+        name = identity.partition(":")[0]
+        new = [(mark, text) for mark in ("", MENTION) if (text := diff.new.get(f"{identity}\0\0{name}\0{mark}"))]
+        node = merge_node(schema.nodes[name], identity, new) if new else reader.nodes([identity]).get(identity)
+        return node.id if node else identity
 
     def first(keys: Any) -> list[str]:
         parts = (key.split("\0") for key in keys)
-        shown = (
-            f"{a} {kind} {b}" if b else a for a, b, kind, mark in parts if (b or mark != MENTION) and kind not in hidden
-        )
-        return heapq.nsmallest(_EXAMPLES, shown)
+        shown = ((a, kind, b) for a, b, kind, mark in parts if (b or mark != MENTION) and kind not in schema._hidden)
+        return [f"{spelt(a)} {kind} {spelt(b)}" if b else spelt(a) for a, kind, b in heapq.nsmallest(_EXAMPLES, shown)]
 
     return {
         "added": first(key for key in diff.new if key not in ended),

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
+from starlette.responses import Response
 
 from graphdeck import ToolError
 from graphdeck._errors import GraphdeckError
+from ingest.providers.sessions import close_all
 from tests import sql_provider
 from tests.fixtures.endpoint import serving
 from tests.services import eventually, free_port
@@ -36,7 +38,6 @@ def database(tmp_path):
 @pytest.fixture
 def mount(office, deck):
     from graphdeck_platform.endpoint import mounting
-    from ingest.providers import sessions
 
     def mount(provider, slug="db", **settings):
         usual = {"teams": ["ours"], "tools": ["*"], "arguments": {"project_id": "p1"}}
@@ -44,7 +45,7 @@ def mount(office, deck):
 
     office.graph("lab", office.ours, packs=["analytics"])
     yield mount
-    sessions.close_all()
+    close_all()
     mounting._catalogues.clear()
 
 
@@ -95,6 +96,34 @@ def test_every_row_arrives_from_a_provider_that_limits_its_results(office, mount
         office.call(token, "load_graph_from_sql", connection="db", relationships_query=f"{EDGES} -- all")
     found = office.call(token, "find_edges_by_attribute", uri="graph", attribute="relationshipType", limit=1000)
     assert sorted(tuple(edge[:2]) for edge in found["matching_edges"]) == sorted(edges)
+
+
+@pytest.mark.server
+@pytest.mark.parametrize(
+    ("path", "login", "header"),
+    [
+        ("mcp", {"token": "hunter2-hunter2"}, "Bearer hunter2-hunter2"),
+        ("sse", {"token": "hunter2-hunter2"}, "Bearer hunter2-hunter2"),
+        ("mcp", {"username": "Aladdin", "password": "open sesame"}, "Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ=="),
+    ],
+)
+def test_a_provider_gets_its_credentials_over_each_transport(office, mount, database, path, login, header):
+    server = sql_provider.build(database([(1, 2)]))
+    inner = server.sse_app() if path == "sse" else server.streamable_http_app()
+
+    async def guarded(scope, receive, send):
+        allowed = scope["type"] != "http" or dict(scope["headers"]).get(b"authorization") == header.encode()
+        await (inner if allowed else Response(status_code=401))(scope, receive, send)
+
+    token = office.token()
+    with serving(guarded) as url:
+        mount(f"{url}/{path}", **login)
+        mount(f"{url}/{path}", "wrong", token="not-the-s3cret")
+        assert office.call(token, "db_list_tables")["items"] == [{"name": "knows"}]
+        with pytest.raises(ToolError, match=r"credentials \(HTTP 401") as failure:
+            office.call(token, "load_graph_from_sql", connection="wrong", relationships_query=EDGES)
+        assert "s3cret" not in str(failure.value)
+        close_all()
 
 
 @pytest.mark.server

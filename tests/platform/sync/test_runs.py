@@ -84,7 +84,7 @@ def test_a_dry_run_shows_the_mapping_and_the_diff_and_changes_nothing(synced):
     result = dry_run(Source.objects.synced().get(), print)
     assert result["columns"] == {"id": ["Vendor ID"], "name": ["Vendor Name"]}
     assert result["sample"][0]["name"] == "Supplier 0"
-    assert result["examples"] == {"added": ["Supplier:n1"], "changed": [], "removed": ["Supplier:s199"]}
+    assert result["examples"] == {"added": ["Supplier:N1"], "changed": [], "removed": ["Supplier:S199"]}
     assert synced.call("get_schema")["meta"]["revision"] == 1
 
 
