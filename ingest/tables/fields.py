@@ -20,7 +20,8 @@ from ingest.tables.options import TableOptions
 from ingest.tables.text import spellings, trimmed
 
 _KINDS = (str, int, float, bool, datetime.date, datetime.datetime, list)
-_IN_CURRENCY = re.compile(rf"[(\[]{CURRENCY}[)\]]$")
+_REMARK = re.compile(rf"[(（\[](?:{CURRENCY}|(?i:optional|required|mandatory|pcs|pieces))[)）\]]$")
+"""What may end a header without changing its meaning, as a unit such as `(weeks)` would."""
 _LONGEST_HEADER = 300
 
 
@@ -71,8 +72,10 @@ def header_key(header: str) -> str:
 def _keys(header: str) -> set[str]:
     if not header or len(header) > _LONGEST_HEADER:
         return set()
-    forms = {header, header.replace("#", "number"), header.replace("#", "no")} if "#" in header[1:] else {header}
-    return {header_key(form) for form in forms | {_IN_CURRENCY.sub("", header)}} - {""}
+    forms = {header, _REMARK.sub("", header)}
+    if "#" in header[1:]:
+        forms |= {form.replace("#", word) for form in forms for word in ("number", "no")}
+    return set(map(header_key, forms)) - {""}
 
 
 def find_header(wanted: str, headers: Sequence[str]) -> int | None:

@@ -252,3 +252,33 @@ def test_each_file_of_a_folder_is_a_product(tmp_path):
     (tmp_path / "right.csv").write_text("Parent,Child\nR,X\n")
     (tmp_path / "X1.csv").write_text("MPN\nX1\n")
     assert set(lines(of_files(("bom", tmp_path, {})))) == {("left", "X"), ("R", "X"), ("X1 (assembly)", "X1")}
+
+
+@pytest.mark.parametrize("first", ["Part Number", "Parent,Child"])
+def test_numbers_that_go_unread_while_each_line_counts_as_one_are_pointed_out(load, first):
+    top = "A," * ("," in first)
+    graph = load(bom=f"{first},Usage,Unit Price,Line No\n{top}B1,4,2.5,10\n{top}B2,1,3,20\n")
+    assert set(lines(graph).values()) == {1}
+    [warning] = graph.problems["problems"]
+    assert "each line counts as 1. If 'Usage' is the quantity" in warning
+    assert not load(bom=f"{first},Qty,Usage\n{top}B1,4,2\n").problems
+
+
+@pytest.mark.parametrize(("last", "quantity"), [("R1-R3", 2), ("C1", 1)])
+def test_designators_are_found_by_their_look_unless_one_stands_twice(load, last, quantity):
+    graph = load(bom=f'MPN,Where\nCAP-1,"C1, C2"\nCAP-2,C3\nLED-1,D1\nMCU-1,U1\nRES-1,{last}\n')
+    assert lines(graph)["bom", "CAP-1"] == quantity
+
+
+def test_a_part_column_of_descriptions_is_not_taken_for_designators(load):
+    graph = load(bom="Part,Comment\nRack case 1U,black\nBanana socket,red\n")
+    assert lines(graph) == {("bom", "Rack case 1U"): 1, ("bom", "Banana socket"): 1}
+
+
+def test_a_bom_that_is_listed_twice_is_pointed_out(load):
+    graph = load(
+        bom='Ref,Qty (pcs),Mfr Part #（optional）\nC1,1,CAP-1\nC2,1,CAP-1\nR1,1,RES-1\nR2,1,RES-1\n"C1,C2",2,CAP-1\n'
+    )
+    assert lines(graph) == {("bom", "CAP-1"): 4, ("bom", "RES-1"): 2}
+    [warning] = graph.problems["repeated designators"]
+    assert "C1 C2 of CAP-1" in warning

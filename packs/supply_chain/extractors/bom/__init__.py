@@ -12,6 +12,7 @@ from packs.supply_chain.extractors.bom.guesses import drop_prices, settle
 from packs.supply_chain.extractors.bom.lines import Line, read_lines
 from packs.supply_chain.extractors.bom.parents import find_parents
 from packs.supply_chain.extractors.bom.plain import Table, take_plain_rows
+from packs.supply_chain.extractors.bom.unread import doubt_quantities
 from packs.supply_chain.schema import pack
 
 
@@ -31,17 +32,21 @@ def bom(source: Source) -> Iterator[Fact]:
     for file_name, group in groupby(source.batches(BomRow), key=lambda rows: rows[0].file_name):
         # The columns are asked for first, because reading a table's last row opens the next table.
         tables.append(Table(file_name, source.columns, list(group)))
+    samples = [table.batches[0] for table in tables]
     plain = take_plain_rows(source, tables)
-    yield from facts_of(source, [line for table in tables if table.batches for line in _lines(source, table)])
+    lines = [line for table in tables if table.batches for line in _lines(source, table)]
+    for table, sample in () if source.columns_given else zip(tables, samples, strict=True):
+        doubt_quantities(source, sample, table.columns)
+    yield from facts_of(source, lines)
     yield from plain.facts()
 
 
 def _lines(source: Source, table: Table) -> list[Line]:
-    rows, columns = list(chain.from_iterable(table.batches)), table.columns
+    rows = list(chain.from_iterable(table.batches))
     table.batches.clear()
     if not source.columns_given:
         drop_prices(rows)
         if not table.settled:
-            columns = settle(source, rows, columns)
-    found = read_lines(source, rows, columns)
-    return find_parents(source, table.file_name, found, has_parents="parent" in columns)
+            table.columns = settle(source, rows, table.columns)
+    found = read_lines(source, rows, table.columns)
+    return find_parents(source, table.file_name, found, has_parents="parent" in table.columns)

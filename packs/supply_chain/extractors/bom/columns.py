@@ -17,9 +17,10 @@ _PARENT = """Parent, Parent ID, Parent Item, Parent Item ID, Parent Item Number,
     Assembly Part Number, Next Higher Assembly, Next Assembly, Production BOM No, Baugruppe, Assembly"""
 _QUANTITY = """Qty Per, Quantity Per, Per Assembly Qty, Qty per Assembly, Quantity per Assembly, Qty per Parent,
     Qty per Unit, Quantity per Unit, Qty per Board, Quantity per Board, Qty per PCB, Quantity per PCB, Unit Qty,
+    Qty/Board, Qty/PCB, Qty/Unit, Qty/Assembly, Qty/Assy, Qty per Assy, QPA,
     Quantity, Qty, Qnty, Quant, Qte, Component Quantity, Component Qty, Comp Qty, BOM Qty, BOM Quantity, Item Qty,
     Qty Required, Required Qty, Quantity Required, Qty Needed, Count, Menge, Anzahl, Stückzahl, Quantité, Cantidad,
-    数量"""
+    数量, Per Board, Per PCB, Per Assembly"""
 _DESIGNATORS = """Designator, Designators, Reference Designator, Reference Designators, Ref Designator,
     Ref Designators, Ref Des, Part Reference, Part References, Board Ref, Schematic Reference, Reference, References,
     Refs, Ref, Parts, 位号"""
@@ -27,7 +28,7 @@ _DESIGNATORS = """Designator, Designators, Reference Designator, Reference Desig
 _MPN = """MPN, Manufacturer No, Mfr No, Mfg No, Manf No, Manufacturer Part Number, Manufacturer Part Number 1,
     Manufacturer Part No, Manufacturer Part, Manufacturer PN, Manufacturers Part Number, Mfr Part Number, Mfr Part No,
     Mfr Part, Mfr PN, Mfg Part Number, Mfg Part No, Mfg Part, Mfg PN, MFN, MFP, Manf PN, Man PN, MPN 1,
-    Herstellernummer"""
+    MPN/Seeed SKU, Manufacturer Part Number or Seeed SKU, Herstellernummer"""
 _MANUFACTURER = """Manufacturer Name, Manufacturer 1, Manufacturer, Mfr Name, Mfg Name, Mfr, Mfg, Manf, MF, Maker,
     Hersteller"""
 _SKU = """Supplier Part Number, Supplier Part Number 1, Supplier Part No, Supplier Part, Supplier PN, SPN,

@@ -44,7 +44,7 @@ def facts_of(source: Source, lines: list[Line]) -> Iterator[Fact]:
     lone, repeated = (list(compress(placed, mask.tolist())) for mask in (~twice, twice))
     del lines[:], fitted[:], placed[:]
     yield from map(_lone_edges, batches(lone.pop() for _ in range(len(lone))))
-    yield from _added_up(repeated)
+    yield from _added_up(source, repeated)
 
 
 def _listed_once(source: Source, lines: list[Line]) -> list[Line]:
@@ -187,7 +187,7 @@ def _lone_edges(lines: list[Line]) -> Fact:
     )
 
 
-def _added_up(lines: Iterable[Line]) -> Iterator[UsedIn]:
+def _added_up(source: Source, lines: Iterable[Line]) -> Iterator[UsedIn]:
     uses: dict[Use, list[Line]] = {}
     for line in lines:
         row = line.row
@@ -195,7 +195,11 @@ def _added_up(lines: Iterable[Line]) -> Iterator[UsedIn]:
         uses.setdefault(use, []).append(line)
     parallel = Counter((use.parent, use.item, use.valid_from) for use in uses)
     for use, rows in uses.items():
-        yield _edge(use, rows, alone=parallel[use.parent, use.item, use.valid_from] == 1)
+        edge = _edge(use, rows, alone=parallel[use.parent, use.item, use.valid_from] == 1)
+        if twice := [one for one, times in Counter(edge.designators).items() if times > 1 and len(rows) > 1]:
+            message = f"{' '.join(twice[:12])} of {use.item} stood above too, and add up. Is the BOM listed twice?"
+            source.warn(rows[-1].row.where, message, kind="repeated designators")
+        yield edge
 
 
 def _edge(use: Use, lines: list[Line], alone: bool) -> UsedIn:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from graphdeck import Source
 from packs.supply_chain.extractors.bom.columns import DISTRIBUTORS, BomRow, Columns
+from packs.supply_chain.extractors.bom.unread import find_designators
 from packs.supply_chain.names import words
 
 OUTLINE = re.compile(r"\d{1,4}(\.\d{1,4})*\.?")
@@ -46,10 +47,11 @@ def settle(source: Source, rows: Sequence[BomRow], columns: Columns) -> Columns:
         for row in rows:
             row.item = None
     elif header == "part" and "value" in columns and not columns.keys() & {"designators", "quantity"}:
-        return _move(rows, columns, "item", "designators")
+        if not any(" " in (row.item or "").replace(", ", ",") for row in rows):
+            return _move(rows, columns, "item", "designators")
     elif header in ("part", "component") and "name" not in columns and _names_kinds(rows):
-        return _move(rows, columns, "item", "name")
-    return columns
+        columns = _move(rows, columns, "item", "name")
+    return columns if "designators" in columns else find_designators(source, rows, columns)
 
 
 def _key(*headers: str) -> str:

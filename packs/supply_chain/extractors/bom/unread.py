@@ -1,0 +1,54 @@
+"""Looking among the columns that no field reads for a BOM's designators and quantities."""
+
+import re
+from collections.abc import Sequence
+
+from graphdeck import Source
+from packs.supply_chain.extractors.bom.columns import BomRow, Columns
+from packs.supply_chain.extractors.bom.designators import split_designators
+from packs.supply_chain.names import words
+
+_DESIGNATOR = re.compile(r"([CDFJLPQRUXY]|IC|SW|LED|TP|JP|FB|CN)\d{1,3}")
+_AMOUNT = re.compile(r"\d{1,5}([.,]\d+)?")
+_NO_QUANTITY = re.compile(
+    r"\b(id|no|item|line|pos|position|seq|sequence|price|cost|total|weight|mass|rev|revision|version|days|time|stock)\b"
+)
+_FEWEST, _SAMPLE = 5, 200
+
+
+def doubt_quantities(source: Source, rows: Sequence[BomRow], columns: Columns) -> None:
+    """Warn if every line counts as one while a column of numbers goes unread."""
+    if columns.keys() & {"quantity", "designators"}:
+        return
+    numbers = [
+        header
+        for header, cells in _unread(rows[:_SAMPLE], columns).items()
+        if all(map(_AMOUNT.fullmatch, cells)) and set(cells) != {"1"}
+        if not _NO_QUANTITY.search(" ".join(words(header)))
+    ]
+    if numbers:
+        advice = f"If {' or '.join(map(repr, numbers[:5]))} is the quantity, map it and the others in `columns`."
+        source.warn(rows[0].file_name, f"No quantity was recognised, so each line counts as 1. {advice}")
+
+
+def _unread(rows: Sequence[BomRow], columns: Columns) -> dict[str, list[str]]:
+    """Give the filled cells of each column that no field reads."""
+    read, found = {header for headers in columns.values() for header in headers}, dict[str, list[str]]()
+    for row in rows:
+        for header, cell in row.cells.items():
+            if header not in read:
+                found.setdefault(header, []).append(cell)
+    return found
+
+
+def find_designators(source: Source, rows: Sequence[BomRow], columns: Columns) -> Columns:
+    """Take a column of lists such as `C1, C2` for designators, whatever its header, if none stands twice."""
+    for header, cells in _unread(rows[:_SAMPLE], columns).items():
+        found = [one for cell in cells for one in split_designators(cell)]
+        usual = sum(bool(_DESIGNATOR.fullmatch(one)) for one in found)
+        if _FEWEST <= len(cells) < len(found) == len(set(found)) and usual >= 0.7 * len(found):
+            for row in rows:
+                row.designators = row.cells.get(header)
+            source.warn(rows[0].file_name, f"{header!r} is read as designators. If that is wrong, give `columns`.")
+            return {**columns, "designators": [header]}
+    return columns
