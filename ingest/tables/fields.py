@@ -20,7 +20,7 @@ from ingest.tables.options import TableOptions
 from ingest.tables.text import spellings, trimmed
 
 _KINDS = (str, int, float, bool, datetime.date, datetime.datetime, list)
-_REMARK = re.compile(rf"[(（\[](?:{CURRENCY}|(?i:optional|required|mandatory|pcs|pieces))[)）\]]$")
+_REMARK = re.compile(rf"[(（\[](?:{CURRENCY}|(?i:optional|required|mandatory|pcs|pieces|y(?:es)?/no?))[)）\]]$")
 """What may end a header without changing its meaning, as a unit such as `(weeks)` would."""
 _LONGEST_HEADER = 300
 

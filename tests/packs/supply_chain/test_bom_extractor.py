@@ -282,3 +282,18 @@ def test_a_bom_that_is_listed_twice_is_pointed_out(load):
     assert lines(graph) == {("bom", "CAP-1"): 4, ("bom", "RES-1"): 2}
     [warning] = graph.problems["repeated designators"]
     assert "C1 C2 of CAP-1" in warning
+
+
+@pytest.mark.parametrize(
+    ("parts", "items"), [(["U1", "C1 C2", "R1"], {"MCU-1", "CAP-1"}), (["P1", "P2", "P3"], {"P1", "P2"})]
+)
+def test_a_part_column_beside_a_quantity_holds_designators_only_if_it_looks_so(load, parts, items):
+    text = "Part,Value,Qty,MPN,Place (Y/N)\n{},,1,MCU-1,Y\n{},1u,2,CAP-1,Y\n{},1k,1,RES-1,N\n".format(*parts)
+    assert {item for _, item in lines(load(bom=text))} == items
+
+
+def test_a_board_s_line_with_no_quantity_or_designators_counts_with_a_warning(load):
+    graph = load(bom='Qty,Reference,MPN\n2,"C1,C2",CAP-1\n,,CAP-1B\n1,R1,RES-1\n')
+    assert lines(graph)["bom", "CAP-1B"] == 1
+    [warning] = graph.problems["lines with no quantity"]
+    assert "alternate" in warning

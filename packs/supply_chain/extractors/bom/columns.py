@@ -29,7 +29,7 @@ _MPN = """MPN, Manufacturer No, Mfr No, Mfg No, Manf No, Manufacturer Part Numbe
     Manufacturer Part No, Manufacturer Part, Manufacturer PN, Manufacturers Part Number, Mfr Part Number, Mfr Part No,
     Mfr Part, Mfr PN, Mfg Part Number, Mfg Part No, Mfg Part, Mfg PN, MFN, MFP, Manf PN, Man PN, MPN 1,
     MPN/Seeed SKU, Manufacturer Part Number or Seeed SKU, Herstellernummer"""
-_MANUFACTURER = """Manufacturer Name, Manufacturer 1, Manufacturer, Mfr Name, Mfg Name, Mfr, Mfg, Manf, MF, Maker,
+_MANUFACTURER = """Manufacturer Name, Manufacturer 1, Manufacturer, Mfr Name, Mfg Name, Mfr, Mfg, Manf, Manu, MF, Maker,
     Hersteller"""
 _SKU = """Supplier Part Number, Supplier Part Number 1, Supplier Part No, Supplier Part, Supplier PN, SPN,
     Vendor Part Number, Vendor Part No, Vendor Part, Vendor PN, Distributor Part Number, Distributor PN, Order Code,
@@ -51,7 +51,7 @@ DISTRIBUTORS = {
 
 def _catalogue(*names: str) -> str:
     endings = ("Part Number", "Part No", "Part", "PN", "No", "Number", "SKU", "Order Code", "")
-    return ",".join(f"{name} {ending}" for ending in endings for name in names)
+    return ",".join([*(f"{name} {ending}" for ending in endings for name in names), f"Ref {names[0]}"])
 
 
 class BomRow(Row):
@@ -92,7 +92,7 @@ class BomRow(Row):
     not_fitted: Annotated[
         str | None, spelt("DNP, DNI, DNF, Do Not Populate, Do Not Place, Do Not Fit, Do Not Load, Exclude from BOM")
     ] = None
-    fitted: Annotated[str | None, spelt("Populate, Populated, Fit, Mount, Stuff, Config")] = None
+    fitted: Annotated[str | None, spelt("Populate, Populated, Place, Fit, Mount, Stuff, Config")] = None
     digikey: Annotated[str | None, spelt(_catalogue("Digi-Key", "DK"))] = None
     mouser: Annotated[str | None, spelt(_catalogue("Mouser"))] = None
     lcsc: Annotated[str | None, spelt(_catalogue("LCSC", "JLCPCB", "JLC"))] = None

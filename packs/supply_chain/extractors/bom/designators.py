@@ -5,6 +5,11 @@ import re
 _LONGEST_RANGE = 10_000
 _DASH = r"(?:-|–|~|\.{2,3})"
 _RANGE = re.compile(rf"([^\W\d]+\$?)(\d{{1,6}}){_DASH}(?:\1)?(\d{{1,6}})")
+_USUAL = re.compile(r"([CDFJLPQRUXY]|IC|SW|LED|TP|JP|FB|CN)\d{1,3}")
+
+
+def look_like_designators(tokens: list[str]) -> bool:
+    return sum(bool(_USUAL.fullmatch(token)) for token in tokens) >= 0.7 * len(tokens)
 
 
 def split_designators(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from graphdeck import Source
 from packs.supply_chain.extractors.bom.columns import DISTRIBUTORS, BomRow, Columns
+from packs.supply_chain.extractors.bom.designators import look_like_designators, split_designators
 from packs.supply_chain.extractors.bom.unread import find_designators
 from packs.supply_chain.names import words
 
@@ -46,8 +47,8 @@ def settle(source: Source, rows: Sequence[BomRow], columns: Columns) -> Columns:
     if header in _COUNTERS and _numbers_lines(rows, columns):
         for row in rows:
             row.item = None
-    elif header == "part" and "value" in columns and not columns.keys() & {"designators", "quantity"}:
-        if not any(" " in (row.item or "").replace(", ", ",") for row in rows):
+    elif header == "part" and "value" in columns and "designators" not in columns:
+        if _places_parts([row.item for row in rows if row.item], columns):
             return _move(rows, columns, "item", "designators")
     elif header in ("part", "component") and "name" not in columns and _names_kinds(rows):
         columns = _move(rows, columns, "item", "name")
@@ -98,6 +99,14 @@ def _numbers_lines(rows: Sequence[BomRow], columns: Columns) -> bool:
     consecutive = len(values) >= _FEWEST_COUNTED and values == [str(number + 1) for number in range(len(values))]
     # A column that is headed just as the field is named was written for Graphdeck, and means what it says.
     return "name" in columns and (_is_tree(values) or (consecutive and list(columns["item"]) != ["item"]))
+
+
+def _places_parts(cells: list[str], columns: Columns) -> bool:
+    """Eagle heads its designators "Part". Beside a quantity, they must look like them, and be of several kinds."""
+    looks_so = look_like_designators(split_designators(" ".join(cells)))
+    if "quantity" in columns:
+        return looks_so and len({cell[0] for cell in cells}) >= 3
+    return looks_so or not any(" " in cell for cell in cells)
 
 
 def _names_kinds(rows: Sequence[BomRow]) -> bool:

@@ -77,6 +77,7 @@ class _Reader:
         self._unfilled = set(self._sellers)
         self._noted: dict[str, int] = {}
         self._only_structure = columns.keys() <= STRUCTURE and not self._sellers
+        self._is_a_board = {"quantity", "designators"} <= columns.keys() and not columns.keys() & {"parent", "level"}
         self._ordinary: set[str | None] = set()
 
     def read(self, row: BomRow) -> Line | None:
@@ -122,6 +123,9 @@ class _Reader:
         )
         if fitted and designators:
             self._check_designators(line)
+        elif fitted and row.quantity is None and self._is_a_board and not row.alternate_group:
+            message = "It has no quantity, so 1 is needed. If it is an alternate, give it an `alternate_group`."
+            self._source.warn(row.where, message, kind="lines with no quantity")
         return line
 
     def _offers(self, row: BomRow) -> dict[str, str]:
@@ -187,5 +191,5 @@ def _description(row: BomRow, designators: list[str]) -> str:
     for text in _stated(row.name, row.value, footprint):
         if f" {' '.join(words(text))} " not in f" {' '.join(words(' '.join(parts)))} ":
             parts.append(" ".join(text.split()))
-    text = ", ".join(parts or designators)
+    text = ", ".join(parts or designators or _stated(row.designators))
     return text if len(text) <= _LONGEST_KEY else f"{text[: _LONGEST_KEY // 2]}…{text[-_LONGEST_KEY // 2 :]}"

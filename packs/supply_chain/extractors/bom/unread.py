@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from graphdeck import Source
 from packs.supply_chain.extractors.bom.columns import BomRow, Columns
-from packs.supply_chain.extractors.bom.designators import split_designators
+from packs.supply_chain.extractors.bom.designators import look_like_designators, split_designators
 from packs.supply_chain.names import words
 
-_DESIGNATOR = re.compile(r"([CDFJLPQRUXY]|IC|SW|LED|TP|JP|FB|CN)\d{1,3}")
 _AMOUNT = re.compile(r"\d{1,5}([.,]\d+)?")
 _NO_QUANTITY = re.compile(
     r"\b(id|no|item|line|pos|position|seq|sequence|price|cost|total|weight|mass|rev|revision|version|days|time|stock)\b"
@@ -45,8 +44,7 @@ def find_designators(source: Source, rows: Sequence[BomRow], columns: Columns) -
     """Take a column of lists such as `C1, C2` for designators, whatever its header, if none stands twice."""
     for header, cells in _unread(rows[:_SAMPLE], columns).items():
         found = [one for cell in cells for one in split_designators(cell)]
-        usual = sum(bool(_DESIGNATOR.fullmatch(one)) for one in found)
-        if _FEWEST <= len(cells) < len(found) == len(set(found)) and usual >= 0.7 * len(found):
+        if _FEWEST <= len(cells) < len(found) == len(set(found)) and look_like_designators(found):
             for row in rows:
                 row.designators = row.cells.get(header)
             source.warn(rows[0].file_name, f"{header!r} is read as designators. If that is wrong, give `columns`.")
