@@ -48,7 +48,11 @@ def read_table(caller: Caller, file: File, columns: Sequence[str] | None) -> Dra
     attributes = {name: _typed(one) for name, one in columns_of((row.cells for row in rows), used).items()}
     for header in read.get("weight", ()):
         attributes[header] = Column.of([row.weight for row in rows])
-    return _draft([row.source for row in rows], [row.target for row in rows], attributes)
+    draft = _draft([row.source for row in rows], [row.target for row in rows], attributes)
+    # Gephi says in a column of each edge whether it has a direction.
+    types = [one.values for name, one in attributes.items() if name.casefold() == "type"]
+    draft.directed = not any({str(value).casefold() for value in values} == {"undirected"} for values in types)
+    return draft
 
 
 def read_lines(text: str, where: str) -> Draft:

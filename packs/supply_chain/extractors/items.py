@@ -27,7 +27,10 @@ class ItemRow(Row):
     daily_demand: Annotated[float | None, spelt("Demand per Day, Daily Sales, Units per Day")] = None
     stock: Annotated[
         float | None,
-        spelt("Stock, On Hand, Qty on Hand, Quantity on Hand, On Hand Qty, In Stock, Stock Qty, Inventory, Bestand"),
+        spelt(
+            "Stock, On Hand, Qty on Hand, Quantity on Hand, On Hand Qty, Units on Hand, Units in Stock, Qty in Stock",
+            "Quantity in Stock, Stock on Hand, In Stock, Stock Qty, Stock Quantity, Stock Level, Inventory, Bestand",
+        ),
     ] = None
     unit: Annotated[str | None, headers.UNIT] = None
     lead_time_days: Annotated[float | None, headers.LEAD_TIME] = None

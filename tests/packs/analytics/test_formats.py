@@ -70,6 +70,13 @@ def test_ids_and_codes_that_only_look_like_numbers_stay_text(load):
     ]
 
 
+def test_a_table_is_undirected_if_its_type_column_says_so_throughout(load):
+    table = "Source,Target,Type\nann,bob,Undirected\nbob,cy,{}\n".format
+    assert not load("g.csv", table("undirected"))["directed"]
+    assert load("g.csv", table("Undirected"), directed=True)["directed"]
+    assert load("g.csv", table("Directed"))["directed"]
+
+
 def test_a_first_line_that_may_be_a_header_is_reported_and_can_be_named(load):
     assert "name the two ends in `columns`" in load("g.csv", "boss,report\nann,bob\n")["meta"]["warnings"][0]
     assert load("g.csv", "boss,report\nann,bob\n", columns=["report", "boss"])["edge_count"] == 1
