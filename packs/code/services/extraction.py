@@ -30,9 +30,10 @@ MAX_FILE_BYTES = 2_000_000
 
 _TEST_SUPPORT = re.compile(
     r"(?:^|/)(?:tests?|testdata|__tests__|__mocks__|e2e|cypress|[^/]+\.\w*Tests?|[^/]+[-_]tests|\.github)/|(?:^|/)conftest\.py$"
+    r"|(?:^|/)src/(?:[\w-]+(?:-test|Test)|testFixtures|it)/(?:java|kotlin|groovy|scala|resources)/"
     r"|Tests?\.(cs|kt|php)$|_(spec|test)\.rb$|[.-]tests?\.(ya?ml|properties)$|\.env\.test\w*$"
 )
-_UNTELLING = re.compile(r"(?:^|(?<!packages)(?<!services)(?<!apps)/)(src|app|main|server|code|source)$")
+_UNTELLING = re.compile(r"(?:^|(?<!packages)(?<!services)(?<!apps)/)(src|app|main|server|code|source)$|/v\d+$")
 
 
 def service_facts(source: Source, every_file: Mapping[str, File]) -> Iterator[Fact]:

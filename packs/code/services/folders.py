@@ -15,7 +15,7 @@ _MANIFEST = re.compile(
     r"|Pipfile|[^/]+\.csproj|Cargo\.toml|Gemfile|composer\.json|catalog-info\.ya?ml)$"
 )
 _PACKAGING = re.compile(
-    r"\.?(docker(files)?|build|deploy\w*|ci|ops|infra\w*|main|package|containers?|compose|prod\w*|dev)"
+    r"\.?(docker(files)?|build|deploy\w*|ci|ops|infra\w*|main|package|containers?|compose|prod(uction)?|dev)"
 )
 
 

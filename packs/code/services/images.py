@@ -16,9 +16,11 @@ _ENGINES = {
 }
 TABULAR = frozenset("postgres mysql mariadb sqlserver oracle mongodb cockroach clickhouse cassandra scylla".split())
 
-_EDITIONS = re.compile(r"(-(server|stack|alpine|db|local|community|enterprise|oss|ha|management|streaming|\d[\d.]*))+$")
+_EDITIONS = re.compile(
+    r"(-(server|stack|alpine|db|local|community|enterprise|oss|ha|management|streaming)|-?\d[\d.]*)+$"
+)
 _TELEMETRY = re.compile(
-    r"(?:^|-)(otel-?col\w*|opentelemetry-?collector|jaeger\w*|zipkin|prometheus|grafana|alertmanager|fluent-?(d|bit)"
+    r"(?:^|[-_])(otel-?col\w*|opentelemetry-?collector|jaeger\w*|zipkin|prometheus|grafana|alertmanager|fluent-?(d|bit)"
     r"|cadvisor|kibana|exporter|kube-state-metrics|promtail|loki|tempo)(?:$|-)"
 )
 
@@ -31,7 +33,7 @@ def image_name(image: str) -> str:
 def engine_of_image(image: str) -> str | None:
     if "mssql/server" in image:
         return "sqlserver"
-    return _ENGINES.get(_EDITIONS.sub("", image_name(image)).rpartition("-")[2])
+    return _ENGINES.get(_EDITIONS.sub("", image_name(image)).replace("_", "-").rpartition("-")[2])
 
 
 def engine_of_scheme(scheme: str) -> str | None:
@@ -40,4 +42,6 @@ def engine_of_scheme(scheme: str) -> str | None:
 
 def is_telemetry(image: str) -> bool:
     """Every service sends to these and none depends on them, so they would only bury the answers."""
-    return bool(_TELEMETRY.search(image_name(image)) or re.search(r"jaegertracing/|datadog\w*/", image))
+    return bool(
+        _TELEMETRY.search(image_name(image).partition("-with-")[0]) or re.search(r"jaegertracing/|datadog\w*/", image)
+    )

@@ -87,12 +87,14 @@ class Roster:
             unit.projects = [code[place] for place in dict.fromkeys(places) if place in code]
         taken = {id(project) for unit in self.units.values() for _, project in unit.projects}
         free = [one for one in code.values() if id(one[1]) not in taken]
+        # Where all the code lies in folders, a workload that is named like the repository is still one of those.
+        divided = {slug for slug, project in code.values() if project.has_code}
         for tests in _MATCHES:
             waiting = [unit for unit in self.units.values() if not unit.projects and not _is_stock(unit)]
             index: dict[str, list[Code]] = {}
             before = set(taken)
             shareable = tests in _MATCHES[:2]
-            for one in code.values():
+            for one in (one for one in code.values() if one[1].folder or one[1].has_code or one[0] not in divided):
                 for name in set(tests[1](one[1])):
                     index.setdefault(name, []).append(one)
             for unit in waiting:
@@ -179,7 +181,7 @@ class Roster:
     def _classify(self, unit: Unit) -> None:
         images = [one.image for _, one in unit.workloads] + [one.base_image for _, one in unit.projects]
         if not any(project.has_code and project.handlers for _, project in unit.projects):
-            unit.telemetry = any(map(is_telemetry, images))
+            unit.telemetry = _is_telemetry(unit) or any(is_telemetry(one.base_image) for _, one in unit.projects)
             if not unit.telemetry and (engine := next(filter(None, map(engine_of_image, images)), None)):
                 unit.kind, unit.properties["engine"] = Datastore, engine
         if _DATABASE.search(unit.name) and not any(project.has_code for _, project in unit.projects):
@@ -241,7 +243,13 @@ class Roster:
 def _is_stock(unit: Unit) -> bool:
     """Say whether it runs a well-known image, and so none of the code here."""
     images = [one.image for _, one in unit.workloads]
-    return any((engine_of_image(image) and "-" not in image_name(image)) or is_telemetry(image) for image in images)
+    return _is_telemetry(unit) or any(engine_of_image(one) and not re.search("[-_]", image_name(one)) for one in images)
+
+
+def _is_telemetry(unit: Unit) -> bool:
+    """One build among several, such as orders-jaeger, does not make a service a tracer."""
+    images = [one.image for _, one in unit.workloads if image_name(one.image)]
+    return bool(images) and all(map(is_telemetry, images))
 
 
 def _origins(unit: Unit) -> set[str]:

@@ -155,3 +155,38 @@ def test_endless_yaml_is_read_in_bounded_time(system):
     laughs = "spring:\n  a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
     found = system({"application.yml": laughs, "deep.yaml": "services: " + "[" * 100_000})
     assert "not readable YAML" in str(found.extractions[0].warnings)
+
+
+def test_a_build_that_names_a_tracer_is_still_a_service(system):
+    found = system({
+        "compose.yaml": "services: {mail: {build: mail, image: a/mail}, logs: {image: a/mirror_kibana}}",
+        "compose.traced.yaml": "services: {mail: {image: a/mail-jaeger}, sms: {image: a/sms-with-zipkin}}",
+        "mail/run.py": "import requests",
+    })  # fmt: skip
+    assert found.keys("Microservice") == {"mail", "sms"}
+
+
+def test_an_image_with_a_version_or_a_mirrors_prefix_is_still_a_datastore(system):
+    found = system({"compose.yaml": "services: {one: {image: a/tuned-mysql8}, two: {image: a/hub_library_redis}}"})
+    assert found.keys("Datastore") == {"one", "two"}
+
+
+def test_a_workload_that_is_named_like_its_repository_gets_the_code_of_its_image(system):
+    shop = {
+        "Dockerfile": "FROM alpine",
+        "compose.yaml": "services: {shop: {image: a/till}}",
+        "till/requirements.txt": "flask",
+        "till/app.py": 'app = Flask(__name__)\n@app.get("/total")\ndef total(): ...',
+    }
+    assert system(shop=shop).routes("shop") == {"GET /total"}
+
+
+def test_gradles_further_source_sets_of_tests_call_nothing(system):
+    call = 'class Steps { HttpClient c; void go() { restTemplate.getForObject("http://stock/a", A.class); } }'
+    found = system({
+        "compose.yaml": "services: {web: {build: web}, stock: {image: a/stock}}",
+        "web/src/main/java/App.java": "@SpringBootApplication class App {}",
+        "web/src/component-test/java/Steps.java": call,
+        "web/src/integrationTest/java/Steps.java": call,
+    })  # fmt: skip
+    assert found.calls == {}
