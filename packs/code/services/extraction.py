@@ -19,6 +19,7 @@ from packs.code.services.config.reading import TEMPLATE, is_configuration, read_
 from packs.code.services.coverage import Coverage
 from packs.code.services.findings import Found, Project, Site, Workload, path_of
 from packs.code.services.folders import Folders, upwards
+from packs.code.services.packages import package_homes
 from packs.code.services.program import Program
 from packs.code.services.projects import describe
 from packs.code.services.source.scanning import scan, scan_if_telling
@@ -58,6 +59,7 @@ def service_facts(source: Source, every_file: Mapping[str, File]) -> Iterator[Fa
     folders = Folders(
         files, written, [*runnable, *(path for path, one in scanned.items() if one.servers)], found.workloads
     )
+    folders.homes = package_homes(codebase, code, folders)
     applications = {*folders.deployed, *map(folders.root_of, runnable)}
     applications |= {folders.root_of(path) for path, one in scanned.items() if one.servers or one.stubs or _calls(one)}
     rest = [file for path, file in code.items() if path not in scanned and folders.root_of(path) in applications]

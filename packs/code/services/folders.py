@@ -55,9 +55,13 @@ class Folders:
         """Folders whose Dockerfile builds the services inside them, and none of their own."""
         self.deployed -= self.divided
         self.roots = {"", *self.deployed, *self.divided, *filter(self._stands_alone, self.manifests)}
+        self.homes: dict[str, str] = {}
+        """The service's folder for each package that lies outside it."""
         self.roots |= self._bare_applications()
 
     def root_of(self, path: str) -> str:
+        if (home := self.homes.get(path.rpartition("/")[0])) is not None:
+            return home
         return next(folder for folder in upwards(path) if folder in self.roots)
 
     def _called(self, name: str) -> str | None:

@@ -190,3 +190,27 @@ def test_gradles_further_source_sets_of_tests_call_nothing(system):
         "web/src/integrationTest/java/Steps.java": call,
     })  # fmt: skip
     assert found.calls == {}
+
+
+def test_a_go_package_belongs_to_the_one_command_that_imports_it(system):
+    def package(imports="", body=""):
+        return f'package p\nimport (\n\t"net/http"\n\t{imports}\n)\nfunc F() {{ {body} }}'
+
+    found = system({
+        "go.mod": "module example.com/shop",
+        "compose.yaml": """
+            services:
+              products: {build: {context: ., dockerfile: docker/Dockerfile-products}}
+              till: {build: {context: ., dockerfile: docker/Dockerfile-till}}
+        """,
+        "docker/Dockerfile-products": "FROM golang",
+        "docker/Dockerfile-till": "FROM golang",
+        "cmd/products/main.go": package('"example.com/shop/internal/listing"\n"example.com/shop/internal/both"'),
+        "cmd/till/main.go": package('app "example.com/shop/internal/selling"\n"example.com/shop/internal/both"'),
+        "internal/listing/a.go": package(body='http.HandleFunc("GET /prices", show)'),
+        "internal/selling/a.go": package('"example.com/shop/internal/prices"'),
+        "internal/prices/a.go": package(body='http.Get("http://products/prices")'),
+        "internal/both/a.go": package(body='http.Get("http://till/open")'),
+    })  # fmt: skip
+    assert found.api_calls == {("till", "products:GET /prices")}
+    assert ("products", "till") not in found.calls
