@@ -7,6 +7,7 @@ from functools import cached_property
 from packs.code.services.addresses import UNKNOWN, cleaned, is_destination, names_address, settings_in
 from packs.code.services.findings import Site, SiteKind
 from packs.code.services.paths import ANY, VERBS
+from packs.code.services.source.branches import branches
 from packs.code.services.source.outline import Call
 from packs.code.services.source.routes import mappings, paths_of, verbs_in
 from packs.code.services.source.tokens import Span
@@ -27,6 +28,8 @@ _BASES = ("base_url", "baseURL", "baseUrl", "prefixUrl", "BaseAddress", "base_ur
 _BASE_SETTERS = frozenset(["baseUrl", "rootUri", "SetBaseURL", "SetHostURL"])
 _CONNECTS = re.compile(r"(?i)connect|dial|redis|mongo|channel|foraddress|fortarget")
 _ABSOLUTE = re.compile(r"(https?|lb|wss?)://|\$\{|«")
+_LOCAL = re.compile(r"^\w+://(localhost|127\.)")
+_SETTING_ALONE = re.compile(r"\$\{[^{}]*\}")
 _NAMES_HOST = re.compile(r"(?i)(host(name)?|addr(ess)?|servers|brokers?)$")
 _HOST = re.compile(r"[a-z][\w.-]*(:\d{2,5})?")
 
@@ -77,7 +80,7 @@ class Requests:
             first = code.joined(given[0]).lower()
             given = given[skipped or int(bool(verbs_in(code, given[0])) or "method" in first) :]
         url = code.keyword(call, "url", "uri") or (given[0] if given else None)
-        if url is None:
+        if url is None or (call.name in ("urlopen", "fetch") and code.types.get(code.joined(url)) == "Request"):
             return
         if "=>" in code.words[url[0] : url[0] + 3]:  # uri(builder -> builder.path("/a").build())
             inner = (one for index in range(*url) if (one := code.call_at.get(index)) and one.name == "path")
@@ -88,24 +91,19 @@ class Requests:
                 self._seen[url[0] : url[1]] = b"\1" * (url[1] - url[0])
                 yield self._site("http", method, target, index)
 
-    def _targets(self, url: Span, index: int) -> Iterator[tuple[int, str]]:
-        """Give the URL; where a function builds it from its parameters, once for each of this file's calls of it."""
-        code, values = self.code, self.values
-        plain, found = values.text(url), False
-        for function in sorted(values.parameters, key=lambda block: block.at):
-            declared = code.split(function.header, ",")
-            declared = declared[1:] if declared and code.words[declared[0][0]] in ("self", "cls") else declared
-            last = code.language in ("java", "csharp", "cpp")
-            for call in code.calls:
-                if call.name == function.name and call.at != index and not _LIBRARIES.fullmatch(call.receiver):
-                    pairs = zip(declared, code.positional(call), strict=False)
-                    given = {(function.at, code.words[b - 1 if last else a]): span for (a, b), span in pairs}
-                    target = values.text_given(url, given)
-                    if target.count("/") > plain.count("/"):
-                        found = True
-                        yield call.at, target
-        if not found:
-            yield index, plain
+    def _targets(self, url: Span, index: int) -> list[tuple[int, str]]:
+        """Give the URL: once for each branch that chooses it, or each call of a function that builds it."""
+        plain = self.values.text(url)
+        texts = [self.values.text(span) for span in branches(self.code, url)]
+        chosen = [text for text in dict.fromkeys(texts) if "/" in text and not _LOCAL.search(text)]
+        if len(chosen) > 1 and not any(_SETTING_ALONE.fullmatch(text) for text in texts):
+            return [(index, text) for text in chosen]
+        built = [
+            (call.at, text)
+            for call, text in self.values.at_callers(url)
+            if call.at != index and not _LIBRARIES.fullmatch(call.receiver) and text.count("/") > plain.count("/")
+        ]
+        return built or [(index, plain)]
 
     def _located(self, call: Call, target: str) -> str | None:
         """Give the whole URL of a call that is a request. A client's own base URL is `«client.base»`."""

@@ -163,6 +163,8 @@ class Routes:
             self._add(call, verbs, self.values.text(code.argument(chain, 0)), chain.receiver, given)
         elif verb.startswith("HANDLE") and code.language == "go" and len(given) == 2:
             self._handle(call, first, router, given[1])
+            for caller, pattern in self.values.at_callers(given[0]) if "/" not in first else ():
+                self._handle(caller, pattern, router, code.inside(caller.bracket))
         elif verb.startswith("ADD_") and given:
             verbs = verbs_in(code, code.keyword(call, "methods")) or ["GET"]
             self._add(call, verbs, first, router, code.arguments(call)[1:])

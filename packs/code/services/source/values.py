@@ -61,12 +61,21 @@ class Values:
         self.parameters |= parameters
         return value
 
-    def text_given(self, span: Span, arguments: dict[tuple[int, str], Span]) -> str:
-        """Give the text during one call: `arguments` are by the function's place and the parameter's name."""
-        known, self._known, self._given = self._known, {}, arguments
-        value = self.text(span)
-        self._known, self._given = known, {}
-        return value
+    def at_callers(self, span: Span) -> Iterator[tuple[Call, str]]:
+        """Where a function builds a text from its parameters, give it for each of this file's calls of the function."""
+        code = self.code
+        self.text(span)
+        for function in sorted(self.parameters, key=lambda block: block.at):
+            declared = code.split(function.header, ",")
+            declared = declared[1:] if declared and code.words[declared[0][0]] in ("self", "cls") else declared
+            last = code.language in ("java", "csharp", "cpp")
+            for call in (one for one in code.calls if one.name == function.name):
+                pairs = zip(declared, code.positional(call), strict=False)
+                self._given = {(function.at, code.words[b - 1 if last else a]): given for (a, b), given in pairs}
+                known, self._known = self._known, {}
+                value = self.text(span)
+                self._known, self._given = known, {}
+                yield call, value
 
     @cached_property
     def _telling(self) -> list[int]:
@@ -162,7 +171,7 @@ class Values:
             return _either(_setting(self.text(first)), self.text(fallback))
         if call.name in _FORMATTERS and first:
             if call.receiver in ("", "fmt", "String", "string", "MessageFormat", "util"):
-                return self._formatted(self.text(first), code.arguments(call)[1:])
+                return self._formatted(self.text(first), code.arguments(call)[1:], call.at)
             return self._formatted(self.text((start, call.at - 1)), code.arguments(call))
         if call.name in _JOINERS or (call.name in ("URL", "Uri") and len(given) == 2):
             parts = [self.text(one) for one in (given[::-1] if call.name == "URL" else given)]
@@ -206,7 +215,7 @@ class Values:
 
         return re.sub(pattern, inserted, content).replace("\\$", "$")
 
-    def _formatted(self, pattern: str, arguments: list[Span]) -> str:
+    def _formatted(self, pattern: str, arguments: list[Span], index: int = 0) -> str:
         words = self.code.words
         named = {words[start]: (start + 2, end) for start, end in arguments if words[start + 1] == "="}
         ordered = [span for span in arguments if words[span[0] + 1] != "="]
@@ -216,8 +225,8 @@ class Values:
             name = match[1] or ""
             if name.isdigit():
                 return self.text(next(iter(ordered[int(name) :]), None))
-            if name and name not in named and self.code.language == "rust" and arguments:
-                return self.variable(name, arguments[0][0], False)
+            if name and name not in named and self.code.language == "rust":
+                return self.variable(name, index, False)
             return self.text(named.get(name) if name else next(rest, None))
 
         return re.sub(r"(?<!\$)\{(\w*)\}|%[sdv]", inserted, pattern)

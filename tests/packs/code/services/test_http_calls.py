@@ -183,3 +183,32 @@ def test_an_ingress_leads_a_public_url_to_its_service_and_is_no_service_itself(s
     })  # fmt: skip
     assert found.api_calls == {("web", SHOW)}
     assert found.keys("Microservice") == {"orders", "web"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "A.java": 'class A { RestTemplate rest; void f() { String to = "";\n'
+            'if (known) { to = "http://orders/orders/" + id; } else { to = "http://orders/orders/latest"; }\n'
+            "rest.getForObject(to, Order.class); } }"
+        },
+        {
+            "a.py": 'def f():\n    if n:\n        to = f"http://orders/orders/{n}"\n'
+            '    else:\n        to = "http://orders/orders/latest"\n    requests.get(to)'
+        },
+        {"a.js": "axios.get(n ? `http://orders/orders/${n}` : 'http://orders/orders/latest')"},
+        {
+            "a.rs": 'async fn ask(base: &str, path: &str) { let to = format!("{base}{path}"); client.get(&to); }\n'
+            'fn main() { ask("http://orders", "/orders/7"); ask("http://orders", "/orders/latest"); }'
+        },
+    ],
+)
+def test_a_call_reaches_every_route_that_its_url_may_name(system, files):
+    found = system(ORDERS | {f"web/{path}": text for path, text in files.items()})
+    assert found.api_calls == {("web", SHOW), ("web", "orders:GET /orders/latest")}
+
+
+def test_a_url_that_is_overwritten_is_not_called(system):
+    code = 'def f():\n    to = "http://orders/orders/7"\n    to = "http://orders/orders/latest"\n    requests.get(to)'
+    assert system(ORDERS | {"web/a.py": code}).api_calls == {("web", "orders:GET /orders/latest")}

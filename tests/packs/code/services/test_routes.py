@@ -151,3 +151,15 @@ def test_an_openapi_file_belongs_to_the_server_and_not_to_a_client_that_copied_i
     assert found.routes("orders") == {"GET /orders/{number}", "DELETE /orders/{id}"}
     assert found.routes("web") == set()
     assert found.routes("stock") == {"GET /v1/levels"}
+
+
+def test_go_routes_are_found_through_a_function_that_registers_them(system):
+    found = system({
+        "Dockerfile": "FROM golang",
+        "main.go": """
+            import "net/http"
+            func traced(pattern string, h http.HandlerFunc) { http.Handle(pattern, wrap(h)) }
+            func main() { traced("/votes", list); traced("POST /vote", cast) }
+        """,
+    })  # fmt: skip
+    assert found.routes("repo") == {"ANY /votes", "POST /vote"}
