@@ -39,7 +39,12 @@ class Apis:
         return known[method, segments(route)]
 
     def reached(self, unit: Unit, method: str, path: str) -> list[Thing]:
-        return reached(((*key, api) for key, api in self.routes.get(unit, {}).items()), method, path)
+        routes = [(*key, api) for key, api in self.routes.get(unit, {}).items()]
+        # ASP.NET ignores the case of a path.
+        folded = (
+            (verb, tuple(map(str.lower, route)), api) for verb, route, api in routes if ".cs:" in api.place.evidence
+        )
+        return reached(routes, method, path) or reached(folded, method, path.lower())
 
     def contracts(self, short_name: str, slug: str) -> list[str]:
         """Give the full names that a gRPC service's name may stand for, preferring those in the same repository."""

@@ -149,7 +149,8 @@ class Outline(Tokens):
                 before -= 2 if words[before] == "." else 1
             after = index + 1 + (words[index + 1] in (">", "?"))
             if typed_first and is_name(words[after]) and words[after + 1] in (";", "=", ",", ")"):
-                found[words[after]] = word
+                aliases = (one for one in self.bindings.get(word, ()) if words[one.at - 1] == "using")
+                found[words[after]] = next((words[one.value[1] - 1] for one in aliases), word)
             elif words[before] in (":", "=", ":=") and is_name(words[before - 1]):
                 if words[before] == ":" or words[index + 1] in ("(", "{"):
                     found.setdefault(words[before - 1], word)

@@ -63,8 +63,14 @@ class Requests:
             )
             owner = min(bindings, key=lambda one: one.at, default=None)
             name, value = owner.name if owner else "", self.values.text(span)
-            found[name] = value if found.get(name, value) == value else UNKNOWN
+            for key in (name, *self._typed_clients(index)):
+                found[key] = value if found.get(key, value) == value else UNKNOWN
         return found
+
+    def _typed_clients(self, index: int) -> list[str]:
+        """Give the class whose client is configured here, by .NET's `AddHttpClient<Class>(...)`."""
+        calls = (call for call in self.code.calls if call.name == "AddHttpClient" and call.bracket > call.at + 1)
+        return [self.code.words[call.bracket - 2] for call in calls if call.at < index < self.code.end_of(call)]
 
     def _site(self, kind: SiteKind, method: str, target: str, index: int) -> Site:
         return Site(kind, method, cleaned(target), self.path, self.code.line(index))
@@ -124,7 +130,8 @@ class Requests:
         based = receiver in self.bases
         likely = certain or fluent or based or (_CLIENTS.search(receiver) and call.name not in ("url", "stream"))
         if likely and (target.startswith("/") or (re.match(r"\w", target) and (certain or fluent or based))):
-            return f"«{receiver}.base»/{target.lstrip('/')}"
+            owner = self.code.class_around(call.at) if self.code.language == "csharp" and not based else None
+            return f"«{owner.name if owner else receiver}.base»/{target.lstrip('/')}"
         if target.startswith(UNKNOWN) and (certain or fluent or (likely and "/" in target)):
             return target
         return None

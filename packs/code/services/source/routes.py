@@ -157,6 +157,7 @@ class Routes:
         given, router = code.positional(call), self._router(call)
         first = self.values.text(given[0]) if given else ""
         verbs = [verb if verb in VERBS else ANY]
+        is_path = first[:1] in ("/", "", "«") or (call.name.startswith("Map") and code.language == "csharp")
         if not declares:
             self._mount(call, given, first, router)
         elif (chain := self._chain(call)) and given:  # router.route("/a").get(show).post(make)
@@ -168,7 +169,7 @@ class Routes:
         elif verb.startswith("ADD_") and given:
             verbs = verbs_in(code, code.keyword(call, "methods")) or ["GET"]
             self._add(call, verbs, first, router, code.arguments(call)[1:])
-        elif len(given) > 1 and (first[:1] in ("/", "") or first[0] == "«") and self._is_router(call, given[-1]):
+        elif len(given) > 1 and is_path and self._is_router(call, given[-1]):
             self._add(call, verbs, first, router, given[1:])
 
     def _handle(self, call: Call, pattern: str, router: str, handler: Span) -> None:

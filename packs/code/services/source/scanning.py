@@ -176,6 +176,8 @@ def _uses(code: Outline) -> list[tuple[int, str, str]]:
         if call.name == "bind" and words[call.at - 3] == ".":  # promisify(client.getCart.bind(client))
             found.add((code.line(call.at), words[call.at - 4], call.receiver))
     mentioned = (i for i in range(code.size) if words[i][:1].isupper() and words[i + 1] in (".", ")", "{", ",", "}"))
-    if code.language not in ("java", "kotlin", "csharp"):
+    if code.language == "csharp":  # Entity Framework queries the entities that a context has a set of.
+        mentioned = (index + 2 for index in range(code.size) if words[index] == "DbSet")
+    if code.language not in ("java", "kotlin"):
         found |= {(code.line(index), "", words[index]) for index in mentioned}
     return sorted(found)

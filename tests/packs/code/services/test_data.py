@@ -108,3 +108,12 @@ def test_topics_join_publishers_to_subscribers(system):
     assert set(found.edges("PUBLISHES_TO")) == {("a", "paid"), ("a", "mail")}
     assert set(found.edges("SUBSCRIBES_TO")) == {("b", "paid"), ("b", "sent"), ("c", "mail")}
     assert found.calls == {}
+
+
+def test_entity_framework_queries_the_tables_of_its_sets(system):
+    found = system({
+        "Dockerfile": "FROM dotnet",
+        "Entities.cs": '[Table("sales")] class Sale {}\n[Table("old_sales")] class OldSale {}',
+        "Books.cs": "class Books : DbContext { public DbSet<Sale> Sales { get; set; } }",
+    })  # fmt: skip
+    assert set(found.edges("QUERIES")) == {("repo", "sales")}

@@ -85,3 +85,13 @@ def test_one_image_with_a_folder_for_each_command_gives_each_service_its_own_cod
     })  # fmt: skip
     assert found.calls == {("web", "cart"): "confirmed"}
     assert found.keys("Microservice") == {"cart", "web", "ads"}
+
+
+def test_a_client_is_known_under_a_csharp_alias(system):
+    found = system({
+        "compose.yaml": "services: {web: {build: web}, till: {build: till}}",
+        "till.proto": "package shop; service Till { rpc Open(A) returns (A); rpc Shut(A) returns (A); }",
+        "till/Server.cs": "class Server : Till.TillBase {}",
+        "web/Shop.cs": "using Remote = Shop.Grpc.Till.TillClient;\nclass A(Remote till) { void F() { till.OpenAsync(a); } }",
+    })  # fmt: skip
+    assert found.api_calls == {("web", "shop.Till/Open")}

@@ -212,3 +212,17 @@ def test_a_call_reaches_every_route_that_its_url_may_name(system, files):
 def test_a_url_that_is_overwritten_is_not_called(system):
     code = 'def f():\n    to = "http://orders/orders/7"\n    to = "http://orders/orders/latest"\n    requests.get(to)'
     assert system(ORDERS | {"web/a.py": code}).api_calls == {("web", "orders:GET /orders/latest")}
+
+
+def test_each_typed_client_of_dotnet_has_its_own_address_and_paths_have_no_case(system):
+    found = system({
+        "compose.yaml": "services: {web: {build: web}, stock: {build: stock}, mail: {image: a/mail}}",
+        "stock/Program.cs": 'var api = app.MapGroup("levels");\napi.MapGet("{sku:int}", Show);',
+        "web/Program.cs": """
+            services.AddHttpClient<IStock, Stock>(c => c.BaseAddress = new Uri("http://stock"));
+            services.AddHttpClient<Mail>(c => c.BaseAddress = new("http://mail"));
+        """,
+        "web/Stock.cs": 'class Stock(HttpClient http) { Task Ask(int n) { return http.GetAsync($"/Levels/{n}"); } }',
+    })  # fmt: skip
+    assert found.api_calls == {("web", "stock:GET /levels/{sku}")}
+    assert found.calls == {("web", "stock"): "confirmed", ("web", "mail"): "possible"}
