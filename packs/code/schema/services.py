@@ -80,7 +80,9 @@ class Calls(_Use):
     """A call of an API also gives an edge to the service that exposes it."""
 
     itemised: bool = Field(False, description="Every call between the two services has its own edge to an API.")
-    sites: list[Any] | None = Field(None, description="Each [path, line, whether a coverage report saw it run].")
+    sites: list[Any] | None = Field(
+        None, description="Each [path, line, whether a coverage report saw it run], then the APIs behind a gateway."
+    )
     through: list[str] | None = Field(None, description="The caller's own APIs that lead to the call.")
 
 

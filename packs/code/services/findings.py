@@ -54,6 +54,9 @@ class Forward(NamedTuple):
     rewritten: str
     evidence: str
 
+    def onward(self, path: str) -> str:
+        return self.rewritten.rstrip("/") + path[len(self.prefix.rstrip("/")) :]
+
 
 class Rpc(NamedTuple):
     service: str

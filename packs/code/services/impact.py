@@ -106,8 +106,26 @@ def _onward(known: Topology, service: int, affected: Affected) -> Iterator[Offer
             for one in known.leaving(link.start, Calls)
             if one.end in known.apis and known.nodes[one.end].key in leading
         ]
+        exact = [found for one in exact if (found := _past_gateway(known, one, affected.links))]
         for one in exact or [link]:
             yield one, affected.confirmed and one.confirmed and bool(exact or not leading), service
+
+
+def _past_gateway(known: Topology, link: Link, onward: list[Link]) -> Link | None:
+    """A gateway's route takes requests for many APIs. Keep the call sites whose requests it hands on to these."""
+    sites = link.properties.get("sites", ())
+    if all(len(site) < 4 for site in sites):
+        return link
+    wanted = {(known.nodes[one.end].name,) for one in onward}
+    wanted |= {
+        (known.nodes[owner].name, known.nodes[one.end].name) for one in onward for owner in known.providers(one.end)
+    }
+    sites = [site for site in sites for behind in site[3:] if any({(a,), (a, b)} & wanted for a, b in behind)]
+    return (
+        link._replace(properties={**link.properties, "sites": sites, "evidence": f"{sites[0][0]}:{sites[0][1]}"})
+        if sites
+        else None
+    )
 
 
 def risk_of(
@@ -115,7 +133,7 @@ def risk_of(
 ) -> dict[str, Any]:
     """Give `risk` with its reasons. `tests` gives the tests that import some files."""
     sites = [
-        (link.properties.get("repository"), *site)
+        (link.properties.get("repository"), *site[:3])
         for link in affected.links
         for site in link.properties.get("sites", ())
     ]

@@ -22,6 +22,8 @@ from packs.code.services.topology import Link, Topology, topology
 
 TRACEABLE = (Microservice, Datastore, API, DatabaseTable, Topic)
 
+_SHOWN = 5
+
 Step = tuple[int, Link, dict[str, Any]]
 
 
@@ -50,9 +52,18 @@ def trace_service(graph: Graph, start: NodeRecord, depth: int, direction: str) -
     }
     inner = [first, *(position for position, (level, *_) in reached.items() if level < depth)]
     warnings = known.unresolved(known.services if upstream else inner)
+    if not upstream:
+        warnings += _without_code(graph, [known.nodes[one] for one in inner if one in known.services])
     if len(beyond) > len(reached):
         warnings.append(f"Cut off at depth {depth}: {len(beyond) - len(reached)} more lie one step further.")
     return Page(items, summary, warnings)
+
+
+def _without_code(graph: Graph, services: list[NodeRecord]) -> list[str]:
+    built = {name for name, _, _ in service_roots(graph)}
+    names = sorted(one.name for one in services if one.name not in built)
+    listed = ", ".join(names[:_SHOWN]) + ", …" * (len(names) > _SHOWN)
+    return [f"No source holds the code of {listed}, so calls that no configuration shows are missing."] * bool(names)
 
 
 def _walk(known: Topology, start: int, depth: int, upstream: bool) -> dict[int, tuple[int, int, Link, dict[str, Any]]]:

@@ -7,7 +7,7 @@ from packs.code.schema.services import Calls, ConnectsTo, Datastore, Exposes, Mi
 from packs.code.services.addresses import UNKNOWN, is_destination, is_local, names_address, settings_in, squash
 from packs.code.services.findings import Forward, Site
 from packs.code.services.joining.apis import Apis
-from packs.code.services.joining.hosts import Hosts
+from packs.code.services.joining.hosts import Destination, Hosts
 from packs.code.services.joining.things import Place, Sketch, Thing, Unit
 from packs.code.services.paths import ANY, route_of, segments
 
@@ -19,6 +19,7 @@ class Wiring:
         self._hosts, self._apis, self._sketch, self._roster = hosts, apis, sketch, hosts.roster
         self._addressed: dict[Unit, dict[Unit, bool]] = {}
         """The services that each holds an address of, and whether that is more than a guess."""
+        self._gates: dict[Thing, list[tuple[Unit, str, Forward]]] = {}
         self._services = [u for u in self._roster.units.values() if u.kind is Microservice and not u.telemetry]
 
     def connect(self) -> None:
@@ -28,7 +29,7 @@ class Wiring:
         read = {name for unit in self._services for name in _read_by(unit)}
         gates = [(unit, slug, one) for unit in self._services for slug, one in self._forwards(unit)]
         for unit, slug, forward in gates:
-            self._gate(unit, slug, forward)
+            self._gates.setdefault(self._gate(unit, slug, forward), []).append((unit, slug, forward))
         for unit in self._services:
             self._addresses(unit, holders, read)
             sites = [(slug, site) for slug, project in unit.projects for site in project.sites]
@@ -79,7 +80,9 @@ class Wiring:
                     self._edge(unit, target, Place(slug, evidence), False, "depends_on")
                     known[target] = True
 
-    def _call(self, unit: Unit, target: Unit | None, apis: list[Thing], slug: str, site: Site, sure: bool) -> None:
+    def _call(
+        self, unit: Unit, target: Unit | None, apis: list[Thing], slug: str, site: Site, sure: bool, path: str = ""
+    ) -> None:
         """Record a call site, on the edge to the service and on those to the APIs that it may be calling."""
         place, sure = Place(slug, f"{site.path}:{site.line}"), sure and not unit.secondary
         if target is unit or (target and target.telemetry):
@@ -93,11 +96,21 @@ class Wiring:
             edge["itemised"] = edge.get("itemised", True) and bool(apis)
         certainty = "confirmed" if sure and len(apis) == 1 else "possible"
         edges += [self._sketch.join(Calls, unit, api, place, certainty=certainty, basis="call site") for api in apis]
+        behind = [self._behind(api, site.method, path) for api in apis[:1] if api in self._gates]
         for edge in edges:
-            edge["sites"] = [*edge.get("sites", ()), [site.path, site.line, site.covered]][:_SITES]
+            edge["sites"] = [*edge.get("sites", ()), [site.path, site.line, site.covered, *behind]][:_SITES]
             edge.setdefault("through", []).extend(
                 a for name in site.through for a in self._apis.handled.get((unit, name), ())
             )
+
+    def _behind(self, gate: Thing, method: str, path: str) -> list[list[str]]:
+        """Give the service and API that a gateway hands a request on to."""
+        return [
+            [target.name, api.name]
+            for unit, slug, forward in self._gates[gate]
+            if (target := self._forwarded_to(unit, slug, forward).unit)
+            for api in self._apis.reached(target, method, forward.onward(path))
+        ]
 
     def _request(self, unit: Unit, slug: str, site: Site) -> None:
         where = f"{site.path}:{site.line}"
@@ -108,7 +121,7 @@ class Wiring:
         if target:
             apis = [] if vague else self._apis.reached(target, site.method, address.path)
             borne_out = bool(apis) and "{" not in address.host and not is_local(address.host)
-            self._call(unit, target, apis, slug, site, borne_out or not guessed)
+            self._call(unit, target, apis, slug, site, borne_out or not guessed, address.path)
             return
         if "{" not in address.host and not is_local(address.host):
             if "." not in address.host:  # Any other is somebody else's, on the internet.
@@ -137,7 +150,7 @@ class Wiring:
                 takers = {entered.unit: apis}
         if len(takers) == 1:
             for one, apis in takers.items():
-                self._call(unit, one, apis, slug, site, known.get(one, True))
+                self._call(unit, one, apis, slug, site, known.get(one, True), address.path)
         else:
             unit.unresolved.append(f"{where} {site.method} {site.target}")
 
@@ -190,11 +203,15 @@ class Wiring:
     def _gate(self, unit: Unit, slug: str, forward: Forward) -> Thing:
         return self._apis.route(unit, ANY, route_of(forward.prefix, "*"), Place(slug, forward.evidence))
 
+    def _forwarded_to(self, unit: Unit, slug: str, forward: Forward) -> Destination:
+        found = self._hosts.destination(unit, Place(slug, forward.evidence), forward.target)
+        if found.unit is None and found.address and is_local(found.address.host):
+            return found._replace(unit=next(iter(self._hosts.by_port.get(found.address.port, ())), None))
+        return found
+
     def _forward(self, unit: Unit, slug: str, forward: Forward) -> None:
         place = Place(slug, forward.evidence)
-        address, target, guessed = self._hosts.destination(unit, place, forward.target)
-        if target is None and address and is_local(address.host):
-            target = next(iter(self._hosts.by_port.get(address.port, ())), None)
+        address, target, guessed = self._forwarded_to(unit, slug, forward)
         if target is None and not (address and ("." in address.host or is_local(address.host))):
             unit.unresolved.append(f"{forward.evidence} {forward.prefix} to {forward.target}")
         if (

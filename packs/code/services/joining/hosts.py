@@ -80,8 +80,9 @@ class Hosts:
         if not rules:
             return Destination(address, unit)
         rule = max(rules, key=lambda rule: len(rule.prefix))
-        path = rule.rewritten.rstrip("/") + address.path[len(rule.prefix.rstrip("/")) :]
-        return Destination(address._replace(path=path), self.roster.named(rule.target.partition(".")[0]))
+        return Destination(
+            address._replace(path=rule.onward(address.path)), self.roster.named(rule.target.partition(".")[0])
+        )
 
     @cached_property
     def entrances(self) -> list[tuple[str, Forward]]:

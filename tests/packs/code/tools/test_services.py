@@ -92,3 +92,25 @@ def test_the_system_option_keeps_services_of_one_name_apart(deck):
         deck.call("impact_of_changing_api", api_name="GET /levels")
     found = deck.call("trace_dependency", start_service="us/web")
     assert [item["key"] for item in found["items"]] == ["us/orders", "us/stock", "us/db"]
+
+
+def test_a_gateways_caller_is_confirmed_only_for_the_api_behind_its_request(deck):
+    gateway = {
+        "shop/compose.edge.yaml": "services: {edge: {build: edge}, app: {build: app}}",
+        "shop/edge/Dockerfile": "FROM nginx",
+        "shop/edge/site.conf": "server { location /stock/ { proxy_pass http://stock/; } }",
+        "shop/app/a.js": "axios.get('http://edge/stock/other')\naxios.get('http://edge/stock/levels')",
+    }
+    deck.write(SHOP | gateway)
+    deck.graph(["code"], SOURCE)
+    levels, holds = (deck.call("impact_of_changing_api", api_name=name) for name in ("/levels", "/holds/{sku}"))
+    assert ("app", 2, "confirmed", "app/a.js:2") in _rows(levels, "depth", "certainty", "evidence")
+    assert ("app", "possible") in _rows(holds, "certainty")
+
+
+def test_a_trace_says_when_it_passes_a_service_whose_code_is_not_there(deck):
+    deck.write(SHOP)
+    deck.graph(["code"], SOURCE)
+    cron, web = (deck.call("trace_dependency", start_service=name)["meta"].get("warnings") for name in ("cron", "web"))
+    assert "No source holds the code of cron" in str(cron)
+    assert "No source holds" not in str(web)
