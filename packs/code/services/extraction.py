@@ -187,6 +187,8 @@ def _configure(found: Found, projects: dict[str, Project], folders: Folders, con
         for owner, settings in one.settings.items():
             if owner != path:
                 found.settings.setdefault(owner, []).extend(settings)
+            elif served and re.search(r"/application\.\w+$", path):
+                found.settings.setdefault("spring:application", []).extend(settings)
             elif not served and not shared:
                 project.settings += settings
         for owner, forwards in one.forwards.items():

@@ -1,7 +1,7 @@
 """Who calls whom in one system. A call site confirms an edge; an address or `depends_on` makes it possible."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from packs.code.schema.services import Calls, ConnectsTo, Datastore, Exposes, Microservice
 from packs.code.services.addresses import UNKNOWN, is_destination, is_local, names_address, settings_in, squash
@@ -12,6 +12,16 @@ from packs.code.services.joining.things import Place, Sketch, Thing, Unit
 from packs.code.services.paths import ANY, route_of, segments
 
 _SITES = 20
+
+
+class _Mention(NamedTuple):
+    place: Place
+    text: str
+    sure: bool
+    """If it is a datastore's address, it is certain to be used."""
+    whole: bool
+    """No known request builds on it, so its path may be an API's."""
+    only_stores: bool = False
 
 
 class Wiring:
@@ -53,7 +63,7 @@ class Wiring:
     def _addresses(self, unit: Unit, holders: Counter[tuple[str, str, str]], read_by_any: set[str]) -> None:
         own_reads, known = _read_by(unit), self._addressed.setdefault(unit, {})
         mentions = [
-            (Place(slug, f"{site.path}:{site.line}"), site.target, True, False)
+            _Mention(Place(slug, f"{site.path}:{site.line}"), site.target, sure=True, whole=bool(site.method))
             for slug, project in unit.projects
             for site in project.sites
             if site.kind == "address"
@@ -63,17 +73,20 @@ class Wiring:
             shared = holders[slug, evidence, key] > 1 and squash(key) not in own_reads
             unused = shared and (squash(key) in read_by_any or not unit.projects)
             if is_destination(key) and (names_address(key) or ":" in value) and not unused:
-                mentions += [
-                    (Place(slug, evidence), part, key.lower().startswith("spring"), shared) for part in value.split(",")
-                ]
-        for place, text, in_code, only_stores in mentions:
+                sure = key.lower().startswith("spring") and not (shared and key.islower())
+                only_stores, whole = shared and not key.startswith("eureka."), squash(key) not in own_reads
+                mentions += [_Mention(Place(slug, evidence), one, sure, whole, only_stores) for one in value.split(",")]
+        for place, text, sure, whole, only_stores in mentions:
             address, target, guessed = self._hosts.destination(unit, place, text)
-            if guessed and target and target.projects == unit.projects:
+            if not address or not target or (guessed and target.projects == unit.projects):
                 continue
-            if address and target and (target.kind is Datastore or not only_stores):
-                basis = "name" if guessed else "address"
-                self._edge(unit, target, place, in_code and target.kind is Datastore, basis)
+            basis = "name" if guessed else "address"
+            if target.kind is Datastore or not only_stores:
+                self._edge(unit, target, place, sure and target.kind is Datastore, basis)
                 known[target] = known.get(target, False) or not guessed
+            if whole and target in known and target is not unit and segments(address.path):
+                for api in self._apis.reached(target, ANY, address.path):
+                    self._sketch.join(Calls, unit, api, place, certainty="possible", basis=basis)
         for slug, workload in unit.workloads:
             for name, _, evidence in workload.depends_on:
                 if target := self._roster.named(name, slug):

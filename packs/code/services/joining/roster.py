@@ -15,6 +15,7 @@ _FAMILIES = ("kubernetes", "compose", "helm")
 _ANONYMOUS = frozenset(["app", "web", "api", "server", "backend", "service", "main", "application", "worker"])
 
 _DATABASE = re.compile(r"(^|[-_]|document|influx)(db|database)$")
+_CONFIG_SERVER = re.compile(r"^spring\.cloud\.config\.uri|configserver:")
 _BASES = frozenset(["", "unknown", "nginx", "node", "python", "golang", "alpine", "busybox", "ubuntu", "debian"])
 
 Code = tuple[str, Project]
@@ -230,6 +231,8 @@ class Roster:
             for name in sorted(names):
                 unit.settings += [(slug, one) for one in found.settings.get(f"spring:{name}", ())]
                 unit.forwards += [(slug, one) for one in found.forwards.get(f"spring:{name}", ())]
+            if any(_CONFIG_SERVER.search(key + value) for _, one in unit.projects for key, value, _ in one.settings):
+                unit.settings += [(slug, one) for one in found.settings.get("spring:application", ())]
         for slug, project in unit.projects:
             unit.settings += [(slug, one) for one in project.settings]
             unit.forwards += [(slug, one) for one in project.forwards]

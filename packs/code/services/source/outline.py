@@ -78,7 +78,7 @@ class Outline(Tokens):
         for binding in (one for name in names for one in self.bindings.get(name, ())):
             if start <= binding.at < end and binding.kind == "entry":
                 bracket = self.parent[binding.at]
-                if call.bracket in (bracket, self.parent[bracket]):
+                if call.bracket == (self.parent[bracket] if self.words[bracket] == "{" else bracket):
                     return binding.value
         return None
 

@@ -199,10 +199,16 @@ class Requests:
                 self._seen[start:end] = b"\1" * (end - start)
             elif _is_address(cleaned(text), name):
                 self._seen[start:end] = b"\1" * (end - start)
-                yield self._site("address", "", text, start)
+                yield self._site("address", ANY if self._is_handed_over(start) else "", text, start)
         for name, text in self.values.injected.items():
             if _is_address(cleaned(text), name):
                 yield self._site("address", "", text, code.words.index(name))
+
+    def _is_handed_over(self, start: int) -> bool:
+        """Say whether a value is the `url` option of some call, which may well be a request in a wrapper."""
+        code, bracket = self.code, self.code.parent[start]
+        named = code.words[start - 2] in ("url", "uri") and code.words[start - 1] in ("=", ":")
+        return named and "(" in (code.words[bracket], code.words[code.parent[bracket]])
 
 
 def _is_address(text: str, name: str) -> bool:

@@ -289,6 +289,8 @@ class Values:
                     yield words[end - 1], code.literal(strings[0]).replace("\\$", "$")
             elif strings and words[call.bracket + 1] == "&" and "env" in call.name.lower():
                 yield words[code.arguments(call)[0][1] - 1], _setting(code.literal(strings[0]))
+            elif call.annotation and call.name == "ConfigurationProperties" and strings:
+                yield from _bound_fields(code, code.annotated(call.at), code.literal(strings[0]))
         for index, word in enumerate(words):
             if word == "}" and words[index + 1 : index + 5] == ["=", "process", ".", "env"] and index in code.partner:
                 for start, end in code.split(code.inside(code.partner[index]), ","):
@@ -307,6 +309,16 @@ def _constructor_argument(code: Outline, function: Block, name: str) -> str:
     declared = [span for span in code.split(function.header, ",") if code.words[span[0]] != "self"]
     place = next((place for place, span in enumerate(declared) if name in code.words[slice(*span)]), 0)
     return f"«{made}|{place}|{name}»" if made else UNKNOWN
+
+
+def _bound_fields(code: Outline, owner: Block | None, prefix: str) -> Iterator[tuple[str, str]]:
+    """Spring fills the fields of a class of properties from the settings under its prefix."""
+    words = code.words
+    for index in range(owner.at, owner.end) if owner and owner in code.classes else ():
+        is_field = words[index] in ("String", "URI", "URL") and words[index + 2] in (";", "=")
+        if is_field and code.class_around(index) == owner and not code.function_around(index):
+            default = code.literal(index + 3) if words[index + 2] == "=" else ""
+            yield words[index + 1], _either(_setting(f"{prefix}.{words[index + 1]}"), default)
 
 
 def _setting(name: str) -> str:

@@ -214,3 +214,20 @@ def test_a_go_package_belongs_to_the_one_command_that_imports_it(system):
     })  # fmt: skip
     assert found.api_calls == {("till", "products:GET /prices")}
     assert ("products", "till") not in found.calls
+
+
+def test_a_config_servers_common_file_reaches_its_clients_only(system):
+    client = "spring.application.name={}\nspring.cloud.config.uri=http://config:8888"
+    found = system({
+        "compose.yaml": "services: {config: {build: config}, a: {build: a}, b: {build: b}, c: {build: c},"
+        " registry: {image: x/registry}, bus: {image: rabbitmq}}",
+        "config/src/main/resources/shared/application.properties": "spring.rabbitmq.host=bus\n"
+        "eureka.client.serviceUrl.defaultZone=http://registry:8761/eureka",
+        "a/src/main/resources/bootstrap.properties": client.format("a"),
+        "b/src/main/resources/bootstrap.properties": client.format("b"),
+        "c/src/main/resources/bootstrap.properties": "spring.application.name=c",
+        **{f"{name}/src/main/java/App.java": "@SpringBootApplication class App {}" for name in ("config", *"abc")},
+    })  # fmt: skip
+    assert {caller for caller, callee in found.calls if callee == "registry"} == {"a", "b"}
+    stores = {pair: edge.certainty for pair, edge in found.edges("CONNECTS_TO").items()}
+    assert stores == {("a", "bus"): "possible", ("b", "bus"): "possible"}

@@ -92,6 +92,6 @@ def test_a_client_is_known_under_a_csharp_alias(system):
         "compose.yaml": "services: {web: {build: web}, till: {build: till}}",
         "till.proto": "package shop; service Till { rpc Open(A) returns (A); rpc Shut(A) returns (A); }",
         "till/Server.cs": "class Server : Till.TillBase {}",
-        "web/Shop.cs": "using Remote = Shop.Grpc.Till.TillClient;\nclass A(Remote till) { void F() { till.OpenAsync(a); } }",
+        "web/Shop.cs": "using Far = Shop.Till.TillClient;\nclass A(Far till) { void F() { till.OpenAsync(a); } }",
     })  # fmt: skip
     assert found.api_calls == {("web", "shop.Till/Open")}

@@ -226,3 +226,19 @@ def test_each_typed_client_of_dotnet_has_its_own_address_and_paths_have_no_case(
     })  # fmt: skip
     assert found.api_calls == {("web", "stock:GET /levels/{sku}")}
     assert found.calls == {("web", "stock"): "confirmed", ("web", "mail"): "possible"}
+
+
+def test_a_url_that_is_handed_to_a_wrapper_may_call_its_route(system):
+    code = 'requests.post("http://orders/orders")\nqueue.put(Job(url=f"http://orders/orders/{n}"))'
+    edges = system(ORDERS | {"web/a.py": code}).edges("CALLS", end="API")
+    assert {api: edge.certainty for (_, api), edge in edges.items()} == {MAKE: "confirmed", SHOW: "possible"}
+
+
+def test_a_class_of_spring_properties_takes_its_fields_from_the_settings(system):
+    found = system(ORDERS | {
+        "web/src/main/resources/application.properties": "peers.sales-url=http://orders:8000",
+        "web/Peers.java": '@ConfigurationProperties(prefix = "peers") class Peers { private String salesUrl;\n'
+        "String getSalesUrl() { return salesUrl; } }",
+        "web/Buy.java": 'class Buy { void f() { restTemplate.postForObject(peers.getSalesUrl() + "/orders", a); } }',
+    })  # fmt: skip
+    assert found.edges("CALLS", end="API")["web", MAKE].certainty == "confirmed"
