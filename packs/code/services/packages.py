@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from graphdeck import File
 from packs.code.imports.statements import Codebase, folder_of, within
-from packs.code.services.folders import Folders
+from packs.code.services.folders import Folders, upwards
 from packs.code.text import decode
 
 _IMPORTS = re.compile(r"(?m)^import\s*(\([^)]*\)|.*)")
@@ -18,10 +18,10 @@ def imported_packages(path: str, content: bytes) -> list[str]:
 
 
 def package_homes(codebase: Codebase, code: Mapping[str, File], folders: Folders) -> dict[str, str]:
-    """Give the service's folder for each package that lies in no service's, and that just one of them imports."""
+    """Give a service's folder for each package around it that no other service imports."""
     roots = {folder_of(path): folders.root_of(path) for path in code if path.endswith(".go")}
     services = folders.deployed.intersection(roots.values())
-    if not services or services == set(roots.values()):
+    if {above for service in services for above in _around(service, services)}.isdisjoint(roots.values()):
         return {}
     modules = {
         stated[1]: folder_of(path)
@@ -41,11 +41,12 @@ def package_homes(codebase: Codebase, code: Mapping[str, File], folders: Folders
                 if service not in users.setdefault(package, set()):
                     users[package].add(service)
                     pending.append(package)
-    return {
-        package: min(found)
-        for package, found in users.items()
-        if len(found) == 1 and roots.get(package) not in services
-    }
+    only = {package: min(found) for package, found in users.items() if len(found) == 1}
+    return {package: service for package, service in only.items() if roots.get(package) in _around(service, services)}
+
+
+def _around(service: str, services: set[str]) -> set[str]:
+    return set(upwards(service)) - services
 
 
 def _folder(name: str, modules: Mapping[str, str]) -> str | None:

@@ -130,7 +130,7 @@ class Wiring:
         address, target, guessed = self._hosts.destination(unit, Place(slug, where), site.target)
         if address is None:
             return
-        vague = address.path.startswith("{")
+        vague = address.path.startswith("{") or address.path.endswith("/**")
         if target:
             apis = [] if vague else self._apis.reached(target, site.method, address.path)
             borne_out = bool(apis) and "{" not in address.host and not is_local(address.host)

@@ -28,7 +28,11 @@ def add_tables(roster: Roster, apis: Apis, sketch: Sketch) -> None:
     tables: dict[str, dict[Thing, Thing]] = {}
 
     def scope_of(unit: Unit) -> Thing:
-        return stores[unit][0] if len(stores.get(unit, ())) == 1 else unit
+        # Compose and Kubernetes may each have a name of their own for its one database.
+        used = [one for one in stores.get(unit, ()) if isinstance(one, Unit)]
+        families = [family for one in used for family in {w.family for _, w in one.workloads} or {""}]
+        is_one = len({one.properties.get("engine") for one in used}) == 1 and len(families) == len(set(families))
+        return used[0] if is_one else unit
 
     def table(scope: Thing, name: str, place: Place) -> Thing:
         if scope not in tables.setdefault(name, {}):

@@ -26,6 +26,7 @@ _LIBRARIES = re.compile(r"(?i)_?\$?(requests|httpx|axios|https?|superagent|got|k
 _CLIENTS = re.compile(r"(?i)client|api$|session|http|request|instance|agent")
 _BASES = ("base_url", "baseURL", "baseUrl", "prefixUrl", "BaseAddress", "base_uri")
 _BASE_SETTERS = frozenset(["baseUrl", "rootUri", "SetBaseURL", "SetHostURL"])
+_GATEWAY_STEPS = ("path", "method", "host", "filters", "metadata")
 _CONNECTS = re.compile(r"(?i)connect|dial|redis|mongo|channel|foraddress|fortarget")
 _ABSOLUTE = re.compile(r"(https?|lb|wss?)://|\$\{|«")
 _LOCAL = re.compile(r"^\w+://(localhost|127\.)")
@@ -86,16 +87,23 @@ class Requests:
             first = code.joined(given[0]).lower()
             given = given[skipped or int(bool(verbs_in(code, given[0])) or "method" in first) :]
         url = code.keyword(call, "url", "uri") or (given[0] if given else None)
-        if url is None or (call.name in ("urlopen", "fetch") and code.types.get(code.joined(url)) == "Request"):
+        if url is None or (call.name in ("urlopen", "fetch") and self._is_known_request(url)):
             return
         if "=>" in code.words[url[0] : url[0] + 3]:  # uri(builder -> builder.path("/a").build())
             inner = (one for index in range(*url) if (one := code.call_at.get(index)) and one.name == "path")
             url = next((code.inside(one.bracket) for one in inner), url)
         for index, text in self._targets(url, call.at):
-            if target := self._located(call, text):
+            # A route of Spring Cloud Gateway names a host, and sends it many paths.
+            forwards = call.name == "uri" and call.receiver in _GATEWAY_STEPS and "RouteLocator" in code.text
+            if target := self._located(call, text + "/**" * forwards):
                 method = verb[1].upper().replace("DEL", "DELETE")[:6] if verb else self._method(call, url)
                 self._seen[url[0] : url[1]] = b"\1" * (url[1] - url[0])
                 yield self._site("http", method, target, index)
+
+    def _is_known_request(self, span: Span) -> bool:
+        """Say whether this is a Request object, whose URL was noted where it was made."""
+        made = branches(self.code, span) if self.code.types.get(self.code.joined(span)) == "Request" else []
+        return any(any(self._seen[start:end]) for start, end in made)
 
     def _targets(self, url: Span, index: int) -> list[tuple[int, str]]:
         """Give the URL: once for each branch that chooses it, or each call of a function that builds it."""
@@ -154,6 +162,8 @@ class Requests:
         if neighbour:
             return neighbour.name.upper()
         options = code.arguments(call)[1:]
+        if call.name == "Request" and code.language == "python" and not stated and "urllib" in code.text:
+            return "POST" if code.argument(call, 1, "data") else "GET"
         plain = not stated and all(code.words[start] == "{" for start, _ in options)
         return "GET" if plain and call.name in ("fetch", "urlopen", "axios", "got", "useSWR") else ANY
 

@@ -117,3 +117,16 @@ def test_entity_framework_queries_the_tables_of_its_sets(system):
         "Books.cs": "class Books : DbContext { public DbSet<Sale> Sales { get; set; } }",
     })  # fmt: skip
     assert set(found.edges("QUERIES")) == {("repo", "sales")}
+
+
+def test_a_table_is_stored_in_a_database_that_two_deployments_name_differently(system):
+    workload = (
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s}\nspec: {template: {spec: {containers: [%s]}}}"
+    )
+    found = system({
+        "compose.yaml": "services: {till: {build: till, environment: [DB_HOST=db]}, db: {image: mysql}}",
+        "k8s/till.yaml": workload % ("till", "{image: a/till, env: [{name: DB_HOST, value: till-db}]}"),
+        "k8s/db.yaml": workload % ("till-db", "{image: mysql}"),
+        "till/a.py": 'run("CREATE TABLE sales (id int)")',
+    })  # fmt: skip
+    assert set(found.edges("STORED_IN")) == {("sales", "till-db")}

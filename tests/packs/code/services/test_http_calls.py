@@ -242,3 +242,17 @@ def test_a_class_of_spring_properties_takes_its_fields_from_the_settings(system)
         "web/Buy.java": 'class Buy { void f() { restTemplate.postForObject(peers.getSalesUrl() + "/orders", a); } }',
     })  # fmt: skip
     assert found.edges("CALLS", end="API")["web", MAKE].certainty == "confirmed"
+
+
+def test_a_request_object_of_urllib_is_one_call_with_the_method_of_its_data(system):
+    code = 'import urllib\ndef f():\n    made = urllib.request.Request("http://orders/orders", body)\n    urlopen(made)'
+    found = system(ORDERS | {"web/a.py": code})
+    assert (found.api_calls, found.unresolved("web")) == ({("web", MAKE)}, [])
+
+
+def test_a_gateways_route_in_java_may_reach_any_api_of_its_service(system):
+    found = system(ORDERS | {
+        "orders/home.py": '@app.get("/")\ndef home(): ...',
+        "web/Routes.java": 'class Routes { RouteLocator all() { b.route(r -> r.path("/a/**").uri("lb://orders")); } }',
+    })  # fmt: skip
+    assert (found.api_calls, found.edges("CALLS")["web", "orders"].itemised) == (set(), False)
