@@ -108,6 +108,7 @@ class Declared:
         own = self._projects[ecosystem, folder]
         # A lock file repeats what its manifest declares, and the manifest is the better evidence.
         ordered = sorted(own.items(), key=lambda item: bool(item[1].packages))
+        ordered += [parent for manifest in own.values() for parent in self._parents(manifest)]
         wanted = [(path, one) for path, manifest in ordered for one in manifest.requirements]
         locks = {path: one for path, one in own.items() if one.packages}
         for above in _upwards(folder):
@@ -134,6 +135,16 @@ class Declared:
                 if (path, identifier) not in self._reached:
                     use = _Use(bool(package.version), package.dev, None, f"{path}:{package.line}")
                     self._add(ecosystem, folder, package.name, package.version, use)
+
+    def _parents(self, manifest: Manifest) -> Iterator[tuple[str, Manifest]]:
+        """A Maven module has its parents' dependencies, but for those that it declares again."""
+        declared: set[str] = set()
+        for _ in range(20):
+            if not manifest.parent or (parent := self._own.get(f"maven:{manifest.parent}")) is None:
+                return
+            declared.update(one.name for one in manifest.requirements)
+            path, manifest = parent
+            yield path, replace(manifest, requirements=[r for r in manifest.requirements if r.name not in declared])
 
     def _walk(self, folder: str, path: str, lock: Manifest, roots: list[tuple[str, str, Requirement]]) -> None:
         seen: set[str] = set()

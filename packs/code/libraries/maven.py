@@ -82,9 +82,16 @@ def version_catalog(path: str, text: str) -> Manifest:
         else:
             name, given = entry.get("module") or f"{entry['group']}:{entry['name']}", entry.get("version", "")
             version = data.get("versions", {}).get(given.get("ref"), "") if isinstance(given, dict) else given
-        manifest.properties["libs." + re.sub("[-_]", ".", alias)] = name
+        manifest.properties[_accessor(alias)] = name
         manifest.managed[name] = version if isinstance(version, str) else ""
+    for alias, members in data.get("bundles", {}).items():
+        names = (manifest.properties.get(_accessor(member), "") for member in members)
+        manifest.properties[_accessor(f"bundles.{alias}")] = " ".join(names)
     return manifest
+
+
+def _accessor(alias: str) -> str:
+    return "libs." + re.sub("[-_]", ".", alias)
 
 
 def gradle_lock(path: str, text: str) -> Manifest:
@@ -111,7 +118,7 @@ def inherit(manifests: Mapping[str, Manifest]) -> Iterator[tuple[str, Manifest]]
         managed = {_filled(key, values): value for one in reversed(line) for key, value in one.managed.items()}
         requirements = []
         for one in manifest.requirements:
-            if name := _filled(one.name, values):
+            for name in _filled(one.name, values).split():  # A catalogue's bundle names several.
                 requirements.append(one._replace(name=name, spec=_filled(one.spec or managed.get(name, ""), values)))
         name, version = _filled(manifest.name, values), _filled(manifest.version, values)
         yield path, replace(manifest, name=name, version=version, requirements=requirements)

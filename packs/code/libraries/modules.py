@@ -31,8 +31,9 @@ _PYPI = {
 }
 """Modules whose distribution's name does not follow from theirs."""
 
-_SPELLINGS = ("{}", "python-{}", "py{}", "{}-python", "{}-py", "{}py", "django-{}", "{}-binary", "{}-cffi")
+_SPELLINGS = ("{}", "python-{}", "py{}", "{}-python", "{}-py", "{}py", "django-{}", "{}-binary", "{}-cffi", "{}-sdk")
 
+_GENERAL = frozenset(["api", "core", "java", "client", "clients"])
 _MAVEN = {
     "com.google.common": "com.google.guava:guava",
     "com.google.gson": "com.google.code.gson:gson",
@@ -69,6 +70,13 @@ def _python(module: str, declared: Mapping[str, str]) -> str | None:
     return next((library for name, library in declared.items() if name.replace("-", "") == squashed), None)
 
 
+def _is_named_after(package: str, own: set[str], group: str) -> bool:
+    """Say whether an artifact's words name what follows its group in a package, as spring-web's do `web.bind`."""
+    first = package.removeprefix("services.").partition(".")[0]
+    named = own & {first, re.sub(r"v?\d+$", "", first)}
+    return bool(named - _GENERAL or (named and all(map(group.startswith, own - named))))
+
+
 def _java(module: str, declared: Mapping[str, str]) -> str | None:
     """A jar's packages can't be known without the jar, so take an artifact only if it fits better than the rest."""
     dotted = f"{module}."
@@ -76,10 +84,14 @@ def _java(module: str, declared: Mapping[str, str]) -> str | None:
     scored = []
     for name in declared:
         group, _, artifact = name.partition(":")
-        if dotted.startswith((f"{group}.", f"{group.rpartition('.')[2]}.")):
+        short = group.rpartition(".")[2]
+        start = next((one for one in (group, short * artifact.startswith(short)) if dotted.startswith(f"{one}.")), "")
+        if start and not artifact.endswith(("-bom", "-dependencies")):
             own = set(re.split(r"[-.]", artifact)) - set(group.split("."))
-            missing = own - words - {"api", "core", "java", "client", "clients"}
-            if own & words or not missing or not any(o != name and o.startswith(f"{group}:") for o in declared):
+            missing = own - words - _GENERAL
+            alone = not any(other != name and other.startswith(f"{group}:") for other in declared)
+            is_whole = artifact.replace("-", "") in words or (alone and "-" not in artifact)
+            if not missing or is_whole or _is_named_after(dotted[len(start) + 1 :], own, short):
                 scored.append(((len(group), len(own & words), -len(missing), "api" in own), name))
     scored.sort(reverse=True)
     if scored:

@@ -3,6 +3,7 @@ import textwrap
 
 import pytest
 
+from packs.code.libraries.modules import library_named
 from tests.extracting import extract, snapshot_of
 
 
@@ -203,3 +204,39 @@ def test_a_broken_manifest_is_reported_and_the_rest_is_read(read, name, text):
     assert read({name: text, "requirements.txt": "flask==3"}) == {("flask", "3"): DIRECT}
     assert "Its libraries are left out" in str(read.extraction.warnings)
     assert "secret" not in str(read.extraction.warnings)
+
+
+def test_a_bundle_of_a_version_catalogue_gives_each_of_its_libraries(read):
+    found = read({
+        "gradle/libs.versions.toml": '[libraries]\nfake-clock = "org.a:clock:1.0"\nchecks = "org.b:checks:2.0"\n'
+        '[bundles]\nunit-tests = ["fake-clock", "checks"]',
+        "build.gradle": "dependencies { testImplementation(libs.bundles.unit.tests) }",
+    })  # fmt: skip
+    assert found == {("org.a:clock", "1.0"): DEV, ("org.b:checks", "2.0"): DEV}
+
+
+def test_a_maven_module_is_among_the_users_of_its_parents_libraries(read):
+    parent = "<groupId>shop</groupId><artifactId>all</artifactId>"
+    needs = "<dependencies><dependency><groupId>a</groupId><artifactId>log</artifactId></dependency></dependencies>"
+    read({
+        "pom.xml": f"<project>{parent}{needs}</project>",
+        "till/pom.xml": f"<project><parent>{parent}</parent><artifactId>till</artifactId></project>",
+    })  # fmt: skip
+    assert list(read.snapshot.edges("DEPENDS_ON").columns("projects")[0]) == [[".", "till"]]
+
+
+@pytest.mark.parametrize(
+    ("module", "library", "provides"),
+    [
+        ("org.acmeworks.context.Bean", "org.acmeworks:acme-context", True),
+        ("org.acmeworks.core.Order", "org.acmeworks:acme-core", True),
+        ("org.acme.mockclock.Clock", "org.acme:mock-clock", True),
+        ("org.acmeworks.boot.context.Bound", "org.acmeworks:acme-context", False),
+        ("org.acme.core.Meter", "org.acme:acme-discovery-core", False),
+        ("org.acme.lang.Texts", "org.acme:acme-settings", False),
+        ("org.acme.Test", "org.acme:acme-bom", False),
+        ("tools.json.Mapper", "org.acme.tools:hound", False),
+    ],
+)
+def test_a_java_import_does_not_lead_to_a_library_that_merely_shares_a_word(module, library, provides):
+    assert library_named("maven", module, {library: library}) == (library if provides else None)
