@@ -124,8 +124,14 @@ def _rendered(file: File, files: dict[str, File], charts: dict[str, tuple[str, I
         except yaml.YAMLError:
             return Found(problem="its chart's Chart.yaml or values.yaml is not readable YAML")
         charts[folder] = re.sub(r"-(helm|chart)$", "", chart["name"].text), values
-    found = read_documents(file.path, helm.render(decode(file.read()), *charts[folder]), "helm")
-    return Found(problem="this template needs more of Helm than values and conditions") if found.problem else found
+    try:
+        text, origins = helm.render(decode(file.read()), *charts[folder])
+    except yaml.YAMLError:
+        return Found(problem="this template's blocks are too many or too deep")
+    found = read_documents(file.path, text, "helm", origins)
+    return (
+        Found(problem="this template needs more of Helm than values, conditions and loops") if found.problem else found
+    )
 
 
 def _dotenv(configuration: dict[str, Found], path: str) -> Found | None:

@@ -1,7 +1,7 @@
 """YAML with line numbers. Whatever is missing, or of the wrong shape, reads as empty."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -16,9 +16,14 @@ _TOO_DEEP = re.compile(r"(?:[\[{]\s*+(?:\S{1,40}:\s+)?|- ){300}")
 
 
 class Item:
-    def __init__(self, node: Any, path: str, line: int = 0) -> None:
-        self._node, self.path = node, path
+    def __init__(self, node: Any, path: str, line: int = 0, origins: Sequence[int] = ()) -> None:
+        """`origins` gives, for a text that was made from a template, the template's line for each of its own."""
+        self._node, self.path, self._origins = node, path, origins
         self.line = line or (node.start_mark.line + 1 if node else 1)
+
+    @staticmethod
+    def of(text: str) -> "Item":
+        return Item(yaml.ScalarNode("", text), "", 1)
 
     def __bool__(self) -> bool:
         return self._node is not None
@@ -29,12 +34,12 @@ class Item:
     def __iter__(self) -> Iterator["Item"]:
         """Go through a list; a lone text is a list of one."""
         if isinstance(self._node, yaml.SequenceNode):
-            return (Item(node, self.path) for node in self._node.value)
+            return (Item(node, self.path, 0, self._origins) for node in self._node.value)
         return iter([self] if self.text else [])
 
     @property
     def evidence(self) -> str:
-        return f"{self.path}:{self.line}"
+        return f"{self.path}:{self._origins[self.line - 1] if self.line <= len(self._origins) else self.line}"
 
     @property
     def text(self) -> str:
@@ -49,7 +54,7 @@ class Item:
                 if key.value == "<<":
                     mappings += value.value if isinstance(value, yaml.SequenceNode) else [value]
                 elif isinstance(key.value, str):
-                    found.setdefault(key.value, Item(value, self.path, key.start_mark.line + 1))
+                    found.setdefault(key.value, Item(value, self.path, key.start_mark.line + 1, self._origins))
         return found
 
     def at(self, dotted: str) -> "Item":
@@ -73,11 +78,11 @@ class Item:
                 pending += reversed(inner)
 
 
-def documents(path: str, text: str) -> list[Item]:
+def documents(path: str, text: str, origins: Sequence[int] = ()) -> list[Item]:
     if _TOO_DEEP.search(text):  # libyaml's composer recurses without a limit.
         raise yaml.YAMLError
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return [Item(node, path) for node in yaml.compose_all(text.replace("\t", " "), loader)]
+    return [Item(node, path, 0, origins) for node in yaml.compose_all(text.replace("\t", " "), loader)]
 
 
 def settings_of(values: Iterator[Setting] | list[Setting]) -> list[Setting]:

@@ -25,7 +25,7 @@ def read_kubernetes(document: Item, found: Found, family: Literal["kubernetes", 
     elif kind == "Service" and name.text:
         selector = {key: value.text for key, value in spec["selector"].entries.items()}
         found.entries.append(Entry(name.text, selector, spec["type"].text in ("LoadBalancer", "NodePort")))
-    elif kind == "ConfigMap":
+    elif kind == "ConfigMap" and name.text:
         data = (Setting(key, value.text, value.evidence) for key, value in document["data"].entries.items())
         found.settings.setdefault(f"configmap:{name.text}", []).extend(settings_of(data))
     elif kind in ("Ingress", "HTTPRoute", "VirtualService"):

@@ -1,7 +1,7 @@
 """Reading one file of configuration. The result depends on its name and content alone, and so is cached."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import yaml
@@ -64,10 +64,11 @@ def _read(path: str, text: str) -> Found | None:
     return None if found == Found() else found
 
 
-def read_documents(path: str, text: str, family: Literal["kubernetes", "helm"]) -> Found:
+def read_documents(path: str, text: str, family: Literal["kubernetes", "helm"], origins: Sequence[int] = ()) -> Found:
     found = Found()
     try:
-        for document in documents(path, re.sub(r"(?m)^\s*//.*", "", text) if path.endswith(".json") else text):
+        plain = re.sub(r"(?m)^\s*//.*", "", text) if path.endswith(".json") else text
+        for document in documents(path, plain, origins):
             _document(document, found, family)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)

@@ -231,3 +231,55 @@ def test_a_config_servers_common_file_reaches_its_clients_only(system):
     assert {caller for caller, callee in found.calls if callee == "registry"} == {"a", "b"}
     stores = {pair: edge.certainty for pair, edge in found.edges("CONNECTS_TO").items()}
     assert stores == {("a", "bus"): "possible", ("b", "bus"): "possible"}
+
+
+def test_a_charts_loops_give_services_and_their_variables(system):
+    found = system({
+        "chart/Chart.yaml": "name: shop",
+        "chart/values.yaml": """
+            apps:
+              web: {image: a/web, env: {STOCK_URL: "http://stock"}}
+              stock: {image: a/stock, extra: [{name: MAIL_HOST, value: mail}]}
+              mail: {image: a/mail}
+              old: {image: a/old, off: true}
+        """,
+        "chart/templates/apps.yaml": """
+            {{- range $name, $app := .Values.apps }}
+            {{- if not $app.off }}
+            {{- $full := $name }}
+            ---
+            apiVersion: apps/v1
+            kind: Deployment
+            metadata:
+              name: {{ $full }}
+            spec:
+              template:
+                spec:
+                  containers:
+                    - image: {{ .image }}
+                      env:
+                        {{- range $key, $value := .env }}
+                        - name: {{ $key }}
+                          value: {{ $value | quote }}
+                        {{- end }}
+                        {{- with $app.extra }}
+                        {{- toYaml . | nindent 12 }}
+                        {{- end }}
+            {{- end }}
+            {{- end }}
+        """,
+    })  # fmt: skip
+    assert found.keys("Microservice") == {"web", "stock", "mail"}
+    assert {pair: edge.evidence for pair, edge in found.edges("CALLS").items()} == {
+        ("web", "stock"): "chart/templates/apps.yaml:17",
+        ("stock", "mail"): "chart/templates/apps.yaml:20",
+    }
+
+
+def test_loops_without_end_in_a_chart_are_reported(system):
+    found = system({
+        "Chart.yaml": "name: shop",
+        "values.yaml": "all: [1, 2, 3, 4, 5, 6, 7, 8, 9]",
+        "templates/a.yaml": "kind: Service\n" + "{{ range $.Values.all }}" * 12 + "{{ end }}" * 12,
+    })  # fmt: skip
+    assert found.extractions[0].warnings["unreadable configurations"].count == 1
