@@ -79,7 +79,9 @@ class _Output:
                 found = _lookup(assigned[2], scope)
                 scope[assigned[1]] = found or Item.of(_value(assigned[2], self._chart, scope))
             elif part.action:
-                self.pieces.append(_value(part.action, self._chart, scope))
+                value = _value(part.action, self._chart, scope)
+                quoted = re.search(r"\| *s?quote$|^s?quote ", part.action) and value != _UNKNOWN
+                self.pieces.append("'" + value.replace("'", "''") + "'" if quoted else value)
                 self.lines += [part.line] * self.pieces[-1].count("\n")
             else:
                 self.pieces.append(part.text)
@@ -143,7 +145,7 @@ def _value(pipeline: str, chart: str, scope: Scope) -> str:
     if helper := re.match(r'(?:include|template) "([^"]+)"', pipeline):
         named = re.fullmatch(r"[\w-]+\.(?:([\w-]+)\.)?(?:full)?name|[\w.-]+\.((?i:config)\w*Name)", helper[1])
         return "-".join(filter(None, [chart, *named.groups()])) if named else _UNKNOWN
-    words = re.findall(r'"[^"]*"|[^\s|()]+', pipeline)
+    words = re.findall(r'"[^"]*"|[^\s|()]+', re.sub(r'\b(join|replace|trim\w+)( "[^"]*")+', "", pipeline))
     for word in sorted(words, key=lambda word: word.startswith('"')):
         item = _lookup(word, scope)
         known = {".Chart.Name": chart, ".Release.Name": "\2", ".Release.Namespace": "default"}.get(word.lstrip("$"))

@@ -283,3 +283,21 @@ def test_loops_without_end_in_a_chart_are_reported(system):
         "templates/a.yaml": "kind: Service\n" + "{{ range $.Values.all }}" * 12 + "{{ end }}" * 12,
     })  # fmt: skip
     assert found.extractions[0].warnings["unreadable configurations"].count == 1
+
+
+def test_a_chart_quotes_its_values_and_takes_no_separator_for_one(system):
+    found = system({
+        "Chart.yaml": "name: shop",
+        "values.yaml": 'hosts: "*"\ntags: [a, b]',
+        "templates/a.yaml": """
+            apiVersion: apps/v1
+            kind: Deployment
+            metadata:
+              name: web
+              annotations:
+                hosts: {{ .Values.hosts | quote }}
+                tags: {{ .Values.tags | join "," }}
+            spec: {template: {spec: {containers: [{image: a/web}]}}}
+        """,
+    })  # fmt: skip
+    assert found.keys("Microservice") == {"web"}
