@@ -64,7 +64,12 @@ def _library(graph: Graph, name: str) -> NodeRecord:
     if len(found) > 1:
         listed = "; ".join(one.id for one in found)
         raise ToolError(f"{name!r} matches {len(found)} libraries: {listed}. Give the id of the one you mean.")
-    return found[0] if found else graph.find(name, Library)
+    try:
+        return found[0] if found else graph.find(name, Library)
+    except ToolError as error:
+        raise ToolError(
+            f"{error} Only PyPI, npm, Go and Maven libraries are read, and transitive ones only from lock files."
+        ) from None
 
 
 def _uses(graph: Graph, library: NodeRecord) -> Iterator[tuple[NodeRecord, dict[str, Any]]]:

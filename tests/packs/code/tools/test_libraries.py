@@ -25,3 +25,10 @@ def test_library_usage_is_filtered_by_range_and_crosses_repositories(deck):
     assert deck.call("find_library_usage", name="kit")["summary"]["published_by"] == ["kit"]
     with pytest.raises(ToolError, match="Write a range such as"):
         deck.call("find_library_usage", name="pyyaml", versions="before five")
+
+
+def test_an_unknown_library_is_not_said_to_be_unused(deck):
+    deck.write({"shop/requirements.txt": "flask"})
+    deck.graph(["code"], {"slug": "shop", "path": "shop", "extractor": "code.repository"})
+    with pytest.raises(ToolError, match="transitive ones only from lock files"):
+        deck.call("find_library_usage", name="log4j-core")
