@@ -73,7 +73,8 @@ class Wiring:
             shared = holders[slug, evidence, key] > 1 and squash(key) not in own_reads
             unused = shared and (squash(key) in read_by_any or not unit.projects)
             if is_destination(key) and (names_address(key) or ":" in value) and not unused:
-                sure = key.lower().startswith("spring") and not (shared and key.islower())
+                # Spring connects to what it is given, but a config server's common file is given to all.
+                sure = key.lower().startswith("spring") and not (shared and key.startswith("spring."))
                 only_stores, whole = shared and not key.startswith("eureka."), squash(key) not in own_reads
                 mentions += [_Mention(Place(slug, evidence), one, sure, whole, only_stores) for one in value.split(",")]
         for place, text, sure, whole, only_stores in mentions:
