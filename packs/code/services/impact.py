@@ -116,7 +116,7 @@ def _past_gateway(known: Topology, link: Link, onward: list[Link]) -> Link | Non
     sites = link.properties.get("sites", ())
     if all(len(site) < 4 for site in sites):
         return link
-    wanted = {(known.nodes[one.end].name,) for one in onward}
+    wanted: set[tuple[str, ...]] = {(known.nodes[one.end].name,) for one in onward}
     wanted |= {
         (known.nodes[owner].name, known.nodes[one.end].name) for one in onward for owner in known.providers(one.end)
     }

@@ -30,7 +30,7 @@ def add_tables(roster: Roster, apis: Apis, sketch: Sketch) -> None:
     def scope_of(unit: Unit) -> Thing:
         # Compose and Kubernetes may each have a name of their own for its one database.
         used = [one for one in stores.get(unit, ()) if isinstance(one, Unit)]
-        families = [family for one in used for family in {w.family for _, w in one.workloads} or {""}]
+        families = [family for one in used for family in {str(w.family) for _, w in one.workloads} or {""}]
         is_one = len({one.properties.get("engine") for one in used}) == 1 and len(families) == len(set(families))
         return used[0] if is_one else unit
 
