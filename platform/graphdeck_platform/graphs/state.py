@@ -105,7 +105,9 @@ def _counted(sources: list[Source]) -> list[str]:
         source, first = found[0]
         count = sum(warning["count"] for _, warning in found)
         place = source.slug if len(found) == 1 else f"{len(found)} sources"
-        texts.append(f"{kind} in {place}: {count:,}. The first is at {first['where'][:100]}: {first['message'][:160]}")
+        # A place ends with what matters most: the file's name, and its line or row.
+        where = first["where"] if len(first["where"]) <= 100 else f"…{first['where'][-99:]}"
+        texts.append(f"{kind} in {place}: {count:,}. The first is at {where}: {first['message'][:160]}")
     return texts
 
 

@@ -55,6 +55,13 @@ def test_bad_rows_that_are_allowed_stay_in_the_warnings(deck):
     assert "bad rows left out in suppliers: 1" in deck.call("get_schema")["meta"]["warnings"][0]
 
 
+def test_a_warning_keeps_the_end_of_a_long_place(deck):
+    name = f"{'long' * 30}.csv"
+    deck.write({name: "id,name\nA,Acme\nB,Comma, Inc.\nC,Cask\n"})
+    deck.graph(["supply_chain"], {**SUPPLIERS, "path": name, "max_bad_rows": 1})
+    assert "long.csv row 3: 3 fields" in deck.call("get_schema")["meta"]["warnings"][0]
+
+
 def test_a_missing_file_is_no_deletion(synced):
     (synced.folder / "suppliers.csv").unlink()
     assert outcome(synced, allow_mass_delete=True)[0] == "failed"
