@@ -1,5 +1,6 @@
 """The `graphdeck` command. Each subcommand is `command` in the module of its name, imported only when it runs."""
 
+import errno
 import importlib
 import os
 import sys
@@ -29,7 +30,10 @@ COMMANDS = {
     "beat": "Run only the scheduler.",
 }
 INTERNAL = {"standby"}
-WITHOUT_MIGRATING = {"doctor"}
+WITHOUT_MIGRATING = {"doctor", "backup", "restore"}
+SERVERS = {"up", "web", "worker", "beat"}
+
+_OF_THE_DISK = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT)
 
 
 class Commands(click.Group):
@@ -39,9 +43,15 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS and name not in INTERNAL:
             return None
-        from graphdeck_platform.bootstrap import setup
+        from graphdeck_platform.bootstrap import migrate_if_needed, setup
 
-        setup(migrate=name not in WITHOUT_MIGRATING and "--help" not in sys.argv)
+        setup(migrate=False)
+        if name in SERVERS and "--help" not in sys.argv:
+            from graphdeck_platform.operations.strays import log_strays
+
+            log_strays()
+        if name not in WITHOUT_MIGRATING and "--help" not in sys.argv:
+            migrate_if_needed()
         command: click.Command = importlib.import_module(f"{__name__}.{name}").command
         return command
 
@@ -58,7 +68,7 @@ def graphdeck() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     from django.core.exceptions import ObjectDoesNotExist
-    from django.db import OperationalError
+    from django.db import Error
 
     from graphdeck._errors import GraphdeckError
 
@@ -69,5 +79,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(f"Error: {error}")
     except ObjectDoesNotExist as error:
         sys.exit(f"Error: the {str(error).split()[0].lower()} was deleted while this command ran.")
-    except OperationalError as error:
-        sys.exit(f"Error: the SQL database failed: {str(error).strip().splitlines()[0]}")
+    except Error as error:
+        cause = str(error).strip().partition("\n")[0]
+        sys.exit(f"Error: the SQL database failed: {cause}. `graphdeck doctor` may say more.")
+    except OSError as error:
+        if error.errno not in _OF_THE_DISK:
+            raise
+        place = error.filename or "a file"
+        sys.exit(f"Error: {place} can't be used ({error.strerror}). Check its owner and its disk, or GRAPHDECK_HOME.")

@@ -6,8 +6,8 @@ from graphdeck._errors import StoreUnavailable
 from graphdeck_platform.access import audit, principals
 from graphdeck_platform.cli.arguments import progress
 from graphdeck_platform.models import Graph
+from graphdeck_platform.operations.backup import restoring
 from graphdeck_platform.operations.backup.archive import Reader
-from graphdeck_platform.operations.backup.restoring import restore
 from graphdeck_platform.operations.clearing import clear_in_turn
 from graphdeck_platform.search.background import wait_for_vectors
 from graphdeck_platform.store import on_demand
@@ -16,19 +16,23 @@ from graphdeck_platform.sync.working import settle
 
 @click.command("restore")
 @click.argument("file", type=click.File("rb"))
-@click.option("--check", is_flag=True, help="Only check that the file is whole.")
+@click.option("--check", is_flag=True, help="Only check that the file is whole, and that this release reads it.")
 @click.option("--replaces-original", is_flag=True, help="The original is gone: drop its graphs from the store.")
 def command(file: IO[bytes], check: bool, replaces_original: bool) -> None:
     """Load a backup from FILE, or with - from stdin, into an empty installation, and rebuild the store."""
     reader = Reader(file)
     made = f"backup of {str(reader.header.get('created_at'))[:19]} UTC"
     if check:
-        reader.verify()
+        restoring.check(reader, progress)
         click.echo(f"The {made} is whole.")
         return
     progress(f"Restoring the {made}")
-    restore(reader, progress, replaces_original=replaces_original)
+    restoring.restore(reader, progress, replaces_original=replaces_original)
     audit.record(principals.operator(), "restore", {"created_at": reader.header["created_at"]})
+    progress("The database is restored. If this stops now, a worker loads the store.")
+    for graph in Graph.objects.all():
+        for problem in graph.pack_set().problems:
+            progress(f"Warning: {graph}: {problem}")
     try:
         _fill_store()
     except StoreUnavailable as error:

@@ -10,6 +10,7 @@ import httpx
 import psycopg
 import pytest
 
+from tests.fixtures.running import Installation
 from tests.platform.operations.furnishing import BACKUPS, HOOK_SECRET, QUESTIONS, answers, furnish
 from tests.services import eventually, free_port
 from tests.supplying import description, suppliers
@@ -163,6 +164,53 @@ def test_any_damage_to_the_file_is_noticed(original):
     for damaged in [b"", b"id,name\n", edited, whole + whole, *flipped, *(whole[:at] for at in places)]:
         with pytest.raises(GraphdeckError, match=r"damaged|not a Graphdeck backup"):
             Reader(io.BytesIO(damaged)).verify()
+
+
+def test_a_check_needs_no_database_and_refuses_what_a_restore_would(original, tmp_path):
+    nowhere = Installation(tmp_path, DATABASE_URL=f"postgresql://u@127.0.0.1:{free_port()}/d")
+    assert "is whole" in nowhere.run("restore", original.file, "--check").stdout
+    newer = rewritten(original.file, tmp_path / "new", lambda lines: lines[0]["migrations"].append(["graphdeck", "9"]))
+    assert "newer Graphdeck" in nowhere.run("restore", newer, "--check", check=False).stderr
+
+
+def test_a_damaged_header_is_not_taken_for_another_passphrase(original, graphdeck_home):
+    from graphdeck_platform.operations.backup.archive import Damaged, Reader
+    from graphdeck_platform.operations.backup.restoring import restore
+
+    damaged = gzip.compress(gzip.decompress(original.file.read_bytes()).replace(b'"salt":"', b'"salt":"0'))
+    with pytest.raises(Damaged):
+        restore(Reader(io.BytesIO(damaged)), print)
+
+
+def test_a_backup_of_the_wrong_home_or_one_that_is_stopped_leaves_only_the_earlier_one(original, tmp_path):
+    (earlier := tmp_path / "backups" / "nightly").parent.mkdir()
+    earlier.write_text("whole")
+    assert "nothing to back up" in Installation(tmp_path).run("backup", earlier, check=False).stderr
+    halfway = tmp_path / "halfway"
+    saving = original.start(
+        "backup", earlier, interrupted=("graphdeck_platform.operations.backup.saving:_pages", 2, halfway)
+    )
+    eventually(halfway.exists, "the backup to begin")
+    saving.terminate()
+    assert saving.wait(60) == 1
+    assert [file.read_text() for file in earlier.parent.iterdir()] == ["whole"]
+
+
+def test_a_backup_neither_migrates_nor_needs_to_write(original, tmp_path):
+    older = Installation(tmp_path)
+    with closing(sqlite3.connect(original.home / "graphdeck.sqlite3")) as database:
+        database.execute("VACUUM INTO ?", [str(older.home / "graphdeck.sqlite3")])
+    with closing(sqlite3.connect(older.home / "graphdeck.sqlite3")) as database:
+        database.executescript("""
+            DELETE FROM django_migrations WHERE app = 'django_celery_beat' AND name > '0012';
+            ALTER TABLE django_celery_beat_periodictask DROP COLUMN expire_seconds;
+            ALTER TABLE django_celery_beat_clockedschedule ADD COLUMN enabled bool;
+            CREATE TRIGGER full BEFORE INSERT ON graphdeck_auditentry BEGIN SELECT RAISE(FAIL, 'full'); END;
+        """)
+    assert "not in the audit log" in older.run("backup", "b").stderr
+    lines = [json.loads(line) for line in gzip.decompress((tmp_path / "b").read_bytes()).splitlines()]
+    assert dict(lines[0]["migrations"])["django_celery_beat"] == "0011_auto_20190508_0153"
+    assert "expire_seconds" not in table(lines, "django_celery_beat.periodictask")[0]
 
 
 def test_a_backup_made_with_a_passphrase_needs_it(original, empty, tmp_path, monkeypatch):

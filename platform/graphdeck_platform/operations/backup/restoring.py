@@ -9,9 +9,11 @@ from django.contrib.sessions.models import Session
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django_celery_beat.models import PeriodicTasks
 
 from graphdeck._errors import GraphdeckError
+from graphdeck_platform import bootstrap
 from graphdeck_platform.models import Connection, Coverage, DeletedGraph, Graph, Run, Tally, Team
 from graphdeck_platform.models.graphs import new_space
 from graphdeck_platform.operations.backup import archive, secrets, tables
@@ -20,10 +22,24 @@ Echo = Callable[[str], None]
 Migration = tuple[str, str]
 
 
+def check(reader: archive.Reader, echo: Echo) -> None:
+    """Refuse what `restore` would refuse of the file itself. No database is needed."""
+    reader.verify()
+    _migrations_of(reader.header)
+    if secrets.lacks_passphrase(reader.header["secrets"]):
+        echo(f"Warning: restoring it needs its passphrase. Set {secrets.PASSPHRASE} to check that too.")
+    else:
+        secrets.Unpacker(reader.header["secrets"])
+
+
 def restore(reader: archive.Reader, echo: Echo, *, replaces_original: bool = False) -> None:
-    unpacker = secrets.Unpacker(reader.header["secrets"])
+    try:
+        wanted, unpacker = _migrations_of(reader.header), secrets.Unpacker(reader.header["secrets"])
+    except Exception:
+        reader.verify()  # A damaged header can pass for a newer release's, or for another passphrase.
+        raise
+    bootstrap.migrate_if_needed()
     executor = MigrationExecutor(connection, _as_if_committed)
-    wanted = _migrations_of(reader.header, executor)
     is_older = set(wanted) != set(executor.loader.graph.leaf_nodes())
     # SQLite can alter tables in a transaction only if its checks were turned off before that began.
     with connection.constraint_checks_disabled(), _explained(reader), transaction.atomic():
@@ -54,9 +70,9 @@ def _execute(*statements: str) -> None:
             cursor.execute(statement)
 
 
-def _migrations_of(header: dict[str, Any], executor: MigrationExecutor) -> list[Migration]:
+def _migrations_of(header: dict[str, Any]) -> list[Migration]:
     """An app that is off here is passed over. Those of single sign-on are such, and store nothing."""
-    loader = executor.loader
+    loader = MigrationLoader(None)
     wanted = [(app, name) for app, name in header["migrations"] if app in loader.migrated_apps]
     if not set(wanted) <= loader.disk_migrations.keys():
         raise archive.too_new(header)

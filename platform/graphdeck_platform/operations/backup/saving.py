@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from typing import IO, Any
 
-from django.apps import apps
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Length
 from django.utils import timezone
 
 from graphdeck_platform.ledger.rows import chunks
-from graphdeck_platform.models import Fact, Source
 from graphdeck_platform.operations.backup import archive, secrets, tables
 
 _PAGE_ROWS = 2000
@@ -22,15 +20,16 @@ _PAGE_BYTES = 8 * 2**20
 def save(file: IO[bytes], echo: Callable[[str], None]) -> dict[str, int]:
     """Give the number of rows written, by table."""
     packer, counts = secrets.Packer(), {}
+    migrations, kept = _as_migrated()
     header = {
         "graphdeck": version("graphdeck"),
         "created_at": timezone.now(),
-        "migrations": MigrationLoader(None).graph.leaf_nodes(),
+        "migrations": migrations,
         "secrets": packer.header,
     }
     writer = archive.Writer(file, header)
     with _one_moment():
-        for label, model in tables.kept_models(apps).items():
+        for label, model in kept.items():
             fields = model._meta.local_concrete_fields
             encoders = [packer.pack if one.name == secrets.COLUMN else tables.encoder_of(one) for one in fields]
             writer.write({"table": label, "columns": [one.column for one in fields]})
@@ -45,6 +44,16 @@ def save(file: IO[bytes], echo: Callable[[str], None]) -> dict[str, int]:
             "work when restored. Set GRAPHDECK_SECRET_KEY as it is for the servers, and back up again."
         )
     return counts
+
+
+def _as_migrated() -> tuple[list[tuple[str, str]], dict[str, Any]]:
+    """Give each app's last applied migration, and the models of that time. A backup is the way back from an upgrade,
+    so it takes the tables as they are."""
+    loader = MigrationLoader(connection)
+    applied = loader.applied_migrations.keys() & loader.graph.nodes.keys()
+    earlier = {one.key for key in applied for one in loader.graph.node_map[key].parents if one.key[0] == key[0]}
+    last = sorted(applied - earlier)
+    return last, tables.kept_models(loader.project_state(last).apps)
 
 
 @contextlib.contextmanager
@@ -71,12 +80,14 @@ def _pages(model: Any, fields: list[Any]) -> Iterator[list[Any]]:
             size = max(1, min(size, _PAGE_BYTES // largest))
     names = [field.attname for field in fields]
     values = rows.values_list(*names).iterator(size)
-    return chunks(_published(values, names) if model is Fact else values, size)
+    if model._meta.label_lower == "graphdeck.fact":
+        values = _published(values, names, model._meta.apps.get_model("graphdeck.source"))
+    return chunks(values, size)
 
 
-def _published(facts: Iterator[tuple[Any, ...]], names: list[str]) -> Iterator[tuple[Any, ...]]:
+def _published(facts: Iterator[tuple[Any, ...]], names: list[str], sources: Any) -> Iterator[tuple[Any, ...]]:
     """Undo what a sync has only staged, and drop the facts of deleted graphs."""
-    versions = dict(Source.objects.values_list("pk", "version"))
+    versions = dict(sources._base_manager.values_list("pk", "version"))
     source, added, ended = map(names.index, ("source_id", "added", "ended"))
     for fact in facts:
         published = versions.get(fact[source], -1)

@@ -20,6 +20,10 @@ def _cipher(passphrase: str, salt: str) -> Fernet:
     return Fernet(base64.urlsafe_b64encode(key))
 
 
+def lacks_passphrase(header: dict[str, Any]) -> bool:
+    return bool(header["locked"]) and not os.environ.get(PASSPHRASE)
+
+
 class Packer:
     def __init__(self) -> None:
         passphrase, salt = os.environ.get(PASSPHRASE, ""), os.urandom(16).hex()
