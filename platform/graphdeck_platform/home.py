@@ -34,4 +34,6 @@ def secret_key(home: Path) -> str:
             os.fsync(draft.fileno())
             with contextlib.suppress(FileExistsError):
                 os.link(draft.name, path)
-    return path.read_text().strip()
+    if not (key := path.read_text().strip()):
+        raise GraphdeckError(f"{path} is empty. Put the key back, or delete the file and apply the settings again.")
+    return key

@@ -1,9 +1,12 @@
 """Django's and Celery's settings, from the environment. docs/settings.md lists the variables."""
 
+import contextlib
+import ipaddress
+import math
 import os
 import warnings
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import dj_database_url
 
@@ -12,12 +15,22 @@ from graphdeck_platform.accounts import oidc_settings
 from graphdeck_platform.home import find_home, secret_key
 
 
-def number(name: str, default: float) -> float:
+def number(name: str, default: float, *, zero: bool = True) -> float:
     text = os.environ.get(name, "").strip()
     try:
-        return float(text) if text else default
+        value = float(text) if text else default
     except ValueError:
-        raise GraphdeckError(f"{name} is {text!r}, which is not a number.") from None
+        value = math.nan
+    if not math.isfinite(value):
+        raise GraphdeckError(f"{name} is {text!r}, which is not a number.")
+    if value < 0 or not (value or zero):
+        raise GraphdeckError(f"{name} is {text!r}. Make it {'0 or more' if zero else 'more than 0'}.")
+    return value
+
+
+def days(name: str, default: float) -> float:
+    """A row of nines means for ever, but would reach back before the calendar's start."""
+    return min(number(name, default), 100_000)
 
 
 def words(name: str) -> list[str]:
@@ -31,6 +44,27 @@ def choice(name: str, default: str, *others: str) -> str:
     return text
 
 
+def address(name: str, example: str, *schemes: str) -> SplitResult | None:
+    """The error leaves the value out, since it may hold a password."""
+    if not (text := os.environ.get(name)):
+        return None
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in schemes and parts.hostname and parts.port != 0:
+            return parts
+    raise GraphdeckError(f"{name} must look like {example}.")
+
+
+def networks(name: str) -> list[str]:
+    """uvicorn would take a host's name too, and never match it."""
+    for word in set(words(name)) - {"*"}:
+        try:
+            ipaddress.ip_network(word)
+        except ValueError:
+            raise GraphdeckError(f"{name} has {word!r}. Give addresses, or networks such as 172.16.0.0/12.") from None
+    return words(name)
+
+
 def database() -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL")
     try:
@@ -39,7 +73,8 @@ def database() -> dict[str, Any]:
         config = {"ENGINE": ""}
     if str(config["ENGINE"]).endswith("sqlite3"):
         return {**config, "ENGINE": "graphdeck_platform.sqlite", "OPTIONS": {"transaction_mode": "IMMEDIATE"}}
-    if not str(config["ENGINE"]).endswith("postgresql"):
+    is_named = config.get("NAME") or "service" in str(config.get("OPTIONS"))
+    if not (str(config["ENGINE"]).endswith("postgresql") and is_named):
         raise GraphdeckError("DATABASE_URL must look like postgresql://user:password@host/name.")
     # Without keepalives, a server that vanishes leaves its callers waiting for hours.
     probing = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3, "tcp_user_timeout": 30_000}
@@ -51,18 +86,19 @@ HOME = find_home()
 PUBLIC_URL = os.environ.get("GRAPHDECK_URL", "").rstrip("/")
 """The address at which users reach Graphdeck, when that is not this machine's loopback."""
 REDIS_URL = os.environ.get("REDIS_URL", "")
+address("REDIS_URL", "redis://:password@host:6379/0", "redis", "rediss")
 
-HISTORY_DAYS = number("GRAPHDECK_HISTORY_DAYS", 0)
-RUN_DAYS = number("GRAPHDECK_RUN_DAYS", 90)
-AUDIT_DAYS = number("GRAPHDECK_AUDIT_DAYS", 365)
+HISTORY_DAYS = days("GRAPHDECK_HISTORY_DAYS", 0)
+RUN_DAYS = days("GRAPHDECK_RUN_DAYS", 90)
+AUDIT_DAYS = days("GRAPHDECK_AUDIT_DAYS", 365)
 SNAPSHOT_BYTES = int(number("GRAPHDECK_SNAPSHOT_MB", 1024) * 2**20)
-LEASE_SECONDS = number("GRAPHDECK_LEASE_SECONDS", 30)
+LEASE_SECONDS = number("GRAPHDECK_LEASE_SECONDS", 30, zero=False)
 OVERDUE_SECONDS = number("GRAPHDECK_OVERDUE_SECONDS", 300)
 QUERY_SECONDS = number("GRAPHDECK_QUERY_SECONDS", 15)
-TOOL_SECONDS = number("GRAPHDECK_TOOL_SECONDS", 60)
+TOOL_SECONDS = number("GRAPHDECK_TOOL_SECONDS", 60, zero=False)
 TOKEN_RATE = int(number("GRAPHDECK_TOKEN_RATE", 12_000))
 TOKEN_CONCURRENCY = int(number("GRAPHDECK_TOKEN_CONCURRENCY", 16))
-REQUEST_BYTES = int(number("GRAPHDECK_REQUEST_MB", 4) * 2**20)
+REQUEST_BYTES = int(number("GRAPHDECK_REQUEST_MB", 4, zero=False) * 2**20)
 UPLOAD_BYTES = int(number("GRAPHDECK_UPLOAD_MB", 100) * 2**20)
 LOADED_BYTES = int(number("GRAPHDECK_LOADED_MB", 1024) * 2**20)
 LOADED_GRAPHS = int(number("GRAPHDECK_LOADED_GRAPHS", 100))
@@ -72,7 +108,7 @@ MCP_ORIGINS = words("GRAPHDECK_MCP_ORIGINS")
 NOTIFY_URL = os.environ.get("GRAPHDECK_NOTIFY_URL", "")
 STOP_SECONDS = number("GRAPHDECK_STOP_SECONDS", 25)
 WEB_CONNECTIONS = int(number("GRAPHDECK_WEB_CONNECTIONS", 40))
-TRUSTED_PROXIES = words("GRAPHDECK_TRUSTED_PROXIES") or ["127.0.0.1", "::1"]
+TRUSTED_PROXIES = networks("GRAPHDECK_TRUSTED_PROXIES") or ["127.0.0.1", "::1"]
 METRICS_TOKEN = os.environ.get("GRAPHDECK_METRICS_TOKEN", "").strip()
 
 SECRET_KEY = secret_key(HOME)
@@ -80,11 +116,8 @@ SECRET_KEY_FALLBACKS = words("GRAPHDECK_OLD_SECRET_KEYS")
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *words("GRAPHDECK_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = []
-if PUBLIC_URL:
-    _public = urlsplit(PUBLIC_URL)
-    if _public.scheme not in ("http", "https") or not _public.hostname:
-        raise GraphdeckError("GRAPHDECK_URL must look like https://graphdeck.example.com.")
-    ALLOWED_HOSTS.append(_public.hostname)
+if _public := address("GRAPHDECK_URL", "https://graphdeck.example.com", "http", "https"):
+    ALLOWED_HOSTS.append(str(_public.hostname))
     CSRF_TRUSTED_ORIGINS.append(f"{_public.scheme}://{_public.netloc}")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 
@@ -109,6 +142,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "graphdeck_platform.operations.turns.middleware",
+    "graphdeck_platform.operations.metrics.middleware",
     "graphdeck_platform.console.policy.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -179,6 +213,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"own": {"()": f"graphdeck_platform.operations.logs.{LOG_FORMAT.title()}"}},
+    "filters": {"host": {"()": "graphdeck_platform.operations.logs.UnknownHost"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "own"}},
     "root": {"handlers": ["stderr"], "level": LOG_LEVEL},
     # Their informational lines hold whole addresses, which may have a secret in them.
@@ -186,5 +221,6 @@ LOGGING = {
         **{name: {"level": "WARNING"} for name in ("httpx", "httpx2", "httpcore", "httpcore2", "git")},
         **{name: {"level": "WARNING"} for name in ("celery", "kombu", "mcp", "oauth2_provider", "oauthlib", "openai")},
         "mcp.client": {"level": "CRITICAL"},
+        "django.security.DisallowedHost": {"filters": ["host"]},
     },
 }

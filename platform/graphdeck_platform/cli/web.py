@@ -1,4 +1,3 @@
-import logging
 import signal
 import socket
 
@@ -16,7 +15,6 @@ from graphdeck_platform.processes import end_with_supervisor, listen
 def command(host: str, port: int, fd: int | None) -> None:
     """Serve the console and the MCP endpoints."""
     end_with_supervisor()
-    logging.captureWarnings(True)
     listener = listen(host, port) if fd is None else socket.socket(fileno=fd)
     config = uvicorn.Config(
         "graphdeck_platform.asgi:application",

@@ -1,4 +1,3 @@
-import logging
 import os
 import sys
 import warnings
@@ -22,7 +21,6 @@ def command(concurrency: int) -> None:
     """Run a Celery worker. Its jobs share one process, so start more workers to use more cores."""
     end_with_supervisor()
     warnings.simplefilter("ignore", SecurityWarning)  # Celery's, about root, which is the operator's choice.
-    logging.captureWarnings(True)
     sys.__stdout__ = Path(os.devnull).open("w")  # type: ignore[misc]  # noqa: SIM115  # Celery's farewell is not JSON.
     signals.worker_shutting_down.connect(lambda **details: leave_soon(), weak=False)
     # Threads, because SQLite connections and held locks must not cross a fork.

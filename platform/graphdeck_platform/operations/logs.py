@@ -34,6 +34,15 @@ def _secrets_in_environment() -> list[str]:
     return sorted((one.strip() for one in found if len(one.strip()) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
+class UnknownHost(logging.Filter):
+    """Anyone can cause this record. Django gives it a traceback, and names a setting that has another name here."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = record.getMessage().replace(" ALLOWED_HOSTS", " GRAPHDECK_ALLOWED_HOSTS"), None
+        record.levelno, record.levelname, record.exc_info = logging.WARNING, "WARNING", None
+        return True
+
+
 class Plain(logging.Formatter):
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")

@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -37,18 +37,31 @@ def view(request: HttpRequest) -> HttpResponse:
     return HttpResponse(generate_latest(_Installation()), "text/plain; version=0.0.4; charset=utf-8")
 
 
+def middleware(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Prometheus finds a replica by its address, so a scrape with the token is answered under any host name."""
+    return lambda request: (view if request.path == "/metrics" and _has_token(request) else respond)(request)
+
+
+def _has_token(request: HttpRequest) -> bool:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    is_sent = scheme.lower() == "bearer" and bool(settings.METRICS_TOKEN)
+    return is_sent and constant_time_compare(token.strip(), settings.METRICS_TOKEN)
+
+
 def _is_allowed(request: HttpRequest) -> bool:
     """The metrics name every team and graph, so no team's token opens them."""
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return bool(settings.METRICS_TOKEN) and constant_time_compare(token.strip(), settings.METRICS_TOKEN)
+    if request.headers.get("Authorization", "").lower().startswith("bearer"):
+        return _has_token(request)
     return request.user.is_authenticated and may(principals.person(request.user), Action.MANAGE_TEAMS)
 
 
 class _Installation(Collector):
     def collect(self) -> list[Metric]:
-        up = [([name], part["status"] == "ok") for name, part in health.report()["parts"].items()]
+        state = health.report()
+        up = [([name], name not in state["down"]) for name in state["parts"]]
         parts = _family("part_up", "Whether a part is ready.", ["part"], up)
+        if "database" in state["down"]:  # Waiting for it once more could outlast the scrape.
+            return [parts]
         try:
             return [parts, *_calls(totals()), *_work(), *_graphs(), *_sources()]
         except Error:

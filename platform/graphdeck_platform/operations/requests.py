@@ -1,9 +1,11 @@
 """Giving each HTTP request an id, and a line in the log."""
 
+import asyncio
 import logging
 import re
 import time
 
+from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from graphdeck_platform.operations.logs import new_request_id, request_id
@@ -13,6 +15,9 @@ logger = logging.getLogger("graphdeck.requests")
 _HEADER = b"x-request-id"
 _USABLE = re.compile(rb"[\w.:=-]{1,100}")
 _PROBES = ("/alive", "/health", "/metrics")
+_STOPPED = (
+    "This server was stopped before it could answer. Ask again; if this was a write, first see whether it was made."
+)
 
 
 def identifying(application: ASGIApp) -> ASGIApp:
@@ -33,6 +38,10 @@ def identifying(application: ASGIApp) -> ASGIApp:
 
         try:
             await application(scope, receive, stamping)
+        except asyncio.CancelledError:  # Only a server that is stopping does this, and it would answer 500.
+            logger.warning("A request was cut off, since it outlasted GRAPHDECK_STOP_SECONDS.")
+            if status is None:
+                await PlainTextResponse(_STOPPED, 503, {"Retry-After": "1"})(scope, receive, stamping)
         finally:
             if logger.isEnabledFor(logging.INFO) and scope["path"] not in _PROBES:
                 _log(scope, status, round((time.monotonic() - started) * 1000, 1))

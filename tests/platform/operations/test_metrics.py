@@ -33,6 +33,13 @@ def test_only_the_metrics_token_opens_them(get, office, monkeypatch):
     assert get("").status_code == 401
 
 
+def test_a_scrape_by_address_is_answered_only_with_the_token(get):
+    from django.test import Client
+
+    sent = [{"host": "10.0.0.7:8000", "Authorization": f"Bearer {token}"} for token in (TOKEN, "wrong")]
+    assert [Client().get("/metrics", headers=headers).status_code for headers in sent] == [200, 400]
+
+
 def test_they_tell_of_calls_sources_and_parts_and_no_caller_can_add_a_series(get, deck):
     deck.write({"suppliers.csv": suppliers(3)})
     deck.apply(description())
