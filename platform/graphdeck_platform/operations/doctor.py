@@ -56,6 +56,8 @@ def _tried(subject: str, check: Check) -> list[Finding]:
         cause = str(error).strip().splitlines()[0]
         advice = "Check that it is running, and DATABASE_URL; if it is damaged, restore a backup."
         return [Finding("problem", subject, f"The SQL database failed: {cause}. {advice}")]
+    except OSError as error:
+        return [Finding("problem", subject, f"{error.filename} can't be used ({error.strerror}). Check its owner.")]
 
 
 def _home() -> Iterator[Finding]:
@@ -73,7 +75,12 @@ def _database() -> Iterator[Finding]:
     connection.ensure_connection()
     name = f"{connection.display_name} {'.'.join(map(str, connection.get_database_version()))}"
     connection.introspection.table_names()
-    if bootstrap.needs_migrating():
+    needs_migrating = bootstrap.needs_migrating()
+    if connection.vendor == "postgresql":
+        _refuse_unfit_postgres(needs_migrating)
+    elif (damage := fetch("PRAGMA quick_check(1)")[0][0]) != "ok":
+        raise GraphdeckError(f"It is damaged ({damage.splitlines()[-1]}). Restore a backup into a new home.")
+    if needs_migrating:
         yield Finding("note", "database", f"{name}. Any other command makes its tables, or brings them up to date.")
         return
     yield Finding("ok", "database", name)
@@ -88,6 +95,19 @@ def _database() -> Iterator[Finding]:
         yield Finding("problem", "database", f"{used} of its {most} connections are in use. {advice}")
     if (skew := max(before - clock, clock - timezone.now()).total_seconds()) > _CLOCK_SECONDS:
         yield Finding("problem", "database", f"Its clock is {skew:.0f} s from this one. Leases need both set by NTP.")
+
+
+def _refuse_unfit_postgres(needs_migrating: bool) -> None:
+    ((encoding, read_only, may_create),) = fetch(
+        "SELECT current_setting('server_encoding'), current_setting('transaction_read_only')::bool, "
+        "has_schema_privilege(current_schema(), 'CREATE')"
+    )
+    if encoding != "UTF8":
+        raise GraphdeckError(f"Its encoding is {encoding}, so some text will be refused. Use a database in UTF8.")
+    if read_only:
+        raise GraphdeckError("It takes no writes. Name the primary server in DATABASE_URL.")
+    if needs_migrating and not may_create:
+        raise GraphdeckError("The user in DATABASE_URL may not make tables. Make that user the database's owner.")
 
 
 def _store() -> Iterator[Finding]:
