@@ -40,7 +40,12 @@ def command(target: str, as_json: bool, dry_run: bool, allow_mass_delete: bool, 
     else:
         click.echo("\n".join(line for result in results for line in _lines(result)) or f"{slug} has no sources.")
     if failed := [result for result in results if result["status"] == "failed"]:
-        raise click.ClickException("\n".join(f"{slug}/{one['source']} failed: {one['error']}" for one in failed))
+        raise click.ClickException("\n".join(f"{slug}/{one['source']} failed: {_cause(one)}" for one in failed))
+
+
+def _cause(result: dict[str, Any]) -> str:
+    places = {problem["where"] for problem in result["problems"] if problem["message"] == result["error"]}
+    return ": ".join([*sorted(places - {result["source"], ""}), result["error"]])
 
 
 def _lines(result: dict[str, Any]) -> list[str]:
@@ -52,7 +57,7 @@ def _lines(result: dict[str, Any]) -> list[str]:
     ]
     lines += [f"  row {json.dumps(row, default=str, ensure_ascii=False)}" for row in result.get("sample", ())]
     lines += [f"  {change} {fact}" for change, facts in result.get("examples", {}).items() for fact in facts]
-    problems = result["problems"]
+    problems = [one for one in result["problems"] if one["message"] != result.get("error")]  # That goes to stderr.
     shown = problems if result["status"] == "failed" else problems[:_WARNINGS_SHOWN]
     lines += [f"  {problem['where']}: {problem['message']}" for problem in shown]
     return lines + [f"  and {len(problems) - len(shown):,} more; --json lists them"] * (len(shown) < len(problems))
