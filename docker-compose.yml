@@ -5,7 +5,10 @@ x-graphdeck: &graphdeck
   build: .
   init: true
   restart: unless-stopped
-  stop_grace_period: 30s
+  # The web server gives calls GRAPHDECK_STOP_SECONDS (25), and then needs up to 5 more.
+  stop_grace_period: 40s
+  # Unlike the default driver, this one rotates its files.
+  logging: &rotated {driver: local}
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   env_file:
@@ -61,6 +64,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    logging: *rotated
     command: [postgres, -c, max_connections=200, -c, shared_buffers=256MB, -c, jit=off, -c, random_page_cost=1.1]
     shm_size: 256m
     environment:
@@ -76,6 +80,7 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
+    logging: *rotated
     command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?set it in .env}"]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
@@ -86,6 +91,7 @@ services:
   neo4j:
     image: neo4j:5.26-community
     restart: unless-stopped
+    logging: *rotated
     stop_grace_period: 60s
     environment:
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set it in .env}

@@ -109,6 +109,7 @@ def test_no_secret_has_a_default_and_only_the_web_server_is_published(compose_co
         assert missing in configured(compose_command, tmp_path, {**given, missing: ""}).stderr
     services = json.loads(configured(compose_command, tmp_path, given).stdout)["services"]
     assert all("healthcheck" in service for service in services.values())
+    assert {service["logging"]["driver"] for service in services.values()} == {"local"}
     published = [(name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", ())]
     assert published == [("web", "127.0.0.1")]
 
