@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _GRACE_SECONDS = 0.5
 """A tool that watches its own deadline has this long to stop and say more about why."""
-_DRAIN_SECONDS = 5
+_DRAIN_SECONDS, _LAST_SECONDS = 3, 2
 
 
 class Workers:
@@ -26,12 +26,17 @@ class Workers:
         self.run = Threads(around).run
         self._audit = audit
         self._unaudited: list[tuple[Attempt, asyncio.Future[None]]] = []
-        self._auditing = False
+        self._auditing = self._stopping = False
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def aclose(self) -> None:
+        """Calls that don't end soon are given up, so that they too are audited."""
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=_DRAIN_SECONDS)
+        if self._tasks:
+            self._stopping = True
+            await asyncio.wait(self._tasks, timeout=_LAST_SECONDS)
+            self._stopping = False
         await self.limiter.close()
 
     async def call(self, key: str, attempt: Attempt, progress: Progress | None) -> Json:
@@ -62,6 +67,8 @@ class Workers:
     async def _run_in_time(self, key: str, slot: str, attempt: Attempt, progress: Progress | None) -> None:
         started, running = time.monotonic(), self.run(lambda: attempt.run(progress))
         while not running.done():
+            if self._stopping and attempt.abandon("timeout", "The server stopped before the call ended. Try again."):
+                break
             # The limit is read anew, since the attempt learns it only when it has found its tool.
             if time.monotonic() - started > attempt.seconds + _GRACE_SECONDS and attempt.abandon(
                 "timeout", f"The call passed its time limit of {attempt.seconds:g} seconds. Ask a narrower question."
@@ -71,7 +78,8 @@ class Workers:
                 return
             await asyncio.wait([running], timeout=_GRACE_SECONDS / 2)
         await self.limiter.release(key, slot)
-        running.result()
+        if running.done():
+            running.result()
 
     async def _audit_all(self) -> None:
         while self._unaudited:

@@ -1,7 +1,9 @@
 """Whether each part is ready."""
 
 import os
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +12,15 @@ from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
-from graphdeck._errors import GraphdeckError
+from graphdeck._errors import GraphdeckError, StoreUnavailable
 from graphdeck._stores import store_product
 from graphdeck_platform.jobs.heartbeats import count_alive
 from graphdeck_platform.ledger.rows import fetch
 from graphdeck_platform.store import get_store
+
+_STORE_SECONDS = 5
+_IN_SQL = ("worker", "scheduler")
+_NO_DATABASE = {"status": "down", "detail": "The SQL database does not answer."}
 
 
 def starting_marker() -> Path:
@@ -25,6 +31,33 @@ def starting_marker() -> Path:
 def _database() -> str:
     fetch("SELECT 1 FROM graphdeck_team LIMIT 1")
     return str(connection.display_name)
+
+
+class _Ping:
+    """A frozen store keeps its caller for a minute, so a thread asks, and only one at a time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._answer: Future[str] | None = None
+
+    def __call__(self) -> str:
+        store = get_store()
+        with self._lock:
+            if self._answer is None or self._answer.done():
+                self._answer = Future()
+                threading.Thread(target=self._ask, args=[store.ping, self._answer], daemon=True).start()
+            answer = self._answer
+        try:
+            return answer.result(_STORE_SECONDS)
+        except TimeoutError:
+            raise StoreUnavailable(f"The store gave no answer in {_STORE_SECONDS} s. Check its load.") from None
+
+    @staticmethod
+    def _ask(ping: Callable[[], str], answer: Future[str]) -> None:
+        try:
+            answer.set_result(ping())
+        except Exception as error:
+            answer.set_exception(error)
 
 
 def _broker() -> str:
@@ -51,7 +84,7 @@ def _running(part: str, command: str) -> Callable[[], str]:
 
 CHECKS: dict[str, Callable[[], str]] = {
     "database": _database,
-    "store": lambda: get_store().ping(),
+    "store": _Ping(),
     "broker": _broker,
     "worker": _running("worker", "worker"),
     "scheduler": _running("scheduler", "beat"),
@@ -59,14 +92,17 @@ CHECKS: dict[str, Callable[[], str]] = {
 
 
 def report() -> dict[str, Any]:
-    parts = {}
+    parts: dict[str, dict[str, str]] = {}
     for name, check in CHECKS.items():
+        if name in _IN_SQL and parts["database"] == _NO_DATABASE:  # Each would wait for it again.
+            parts[name] = _NO_DATABASE
+            continue
         try:
             parts[name] = {"status": "ok", "detail": check()}
         except GraphdeckError as error:
             parts[name] = {"status": "down", "detail": str(error)}
         except Error:
-            parts[name] = {"status": "down", "detail": "The SQL database does not answer."}
+            parts[name] = _NO_DATABASE
     down = [name for name, part in parts.items() if part["status"] != "ok"]
     return {"status": "degraded" if down else "ok", "down": down, "parts": parts}
 

@@ -15,7 +15,7 @@ from django.conf import settings
 from graphdeck._errors import GraphdeckError
 
 _SUPERVISED = "_GRAPHDECK_SUPERVISED"
-_GRACE_SECONDS = settings.STOP_SECONDS + 2
+_GRACE_SECONDS = settings.STOP_SECONDS + 7
 _RESTART_SECONDS = 2
 
 

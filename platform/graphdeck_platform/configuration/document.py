@@ -16,6 +16,7 @@ MAX_DEPTH = 20
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile(r"(?i)token|secret|pass|pwd|key|sig|auth|cred")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _SHORTEST_SECRET = 6
 _PLAIN: dict[str, Any] = {"": None, "~": None, "null": None, "true": True, "True": True, "false": False, "False": False}
 
@@ -73,6 +74,7 @@ class Document:
         if isinstance(node, yaml.MappingNode):
             entries = self._entries(node, place, 0)
             return {key: self._value(one, (*place, key), at) for key, (one, at) in entries.items()}
+        self._check_text(node.value, place)
         in_list = bool(place) and isinstance(place[-1], int)
         if node.style is None and not in_list:  # type: ignore[attr-defined]
             if node.value in _PLAIN:
@@ -97,8 +99,13 @@ class Document:
                 if key.value in own:
                     twice = f"`{key.value}` is given here and on line {own[key.value][1]}. Keep one."
                     self.mistakes.append(Mistake((*place, key.value), twice))
+                self._check_text(key.value, place)
                 own[key.value] = (value, line)
         return merged | own
+
+    def _check_text(self, text: str, place: Place) -> None:
+        if _UNSTORABLE.search(text):
+            self.mistakes.append(Mistake(place, "An escape here gives a NUL or half of a character. Remove it."))
 
     def _variable(self, found: re.Match[str], place: Place) -> str:
         escaped, name, default = found.groups()

@@ -21,6 +21,8 @@ _Joined = tuple[str, str, str]
 
 
 def live_facts(source: Source) -> Iterator[LivePage]:
+    if not source.version:  # It may not even be saved.
+        return
     where = held_at(source.pk, source.version)
     found = stream(f"SELECT id, properties, a, b, type, discriminator FROM graphdeck_fact f WHERE {where}", [])
     for page in chunks(found, _PAGE):

@@ -61,6 +61,7 @@ def test_a_file_is_applied_once_and_its_secrets_are_kept_encrypted(deck):
         ("path: vendors.csv", "path: ../vendors.csv", 16, "leaves the connection"),
         ("columns:", "colums:", 17, "Did you mean 'columns'"),
         ("name: Firma", "nmae: Firma", 17, "no field 'nmae'"),
+        ("name: Firma", r'name: "Fir\0ma"', 17, "NUL"),
         ("0 2 * * *", "0 25 * * *", 18, "not a cron schedule"),
         ("slug: backend", "slug: vendors", 19, "twice"),
         ("ref: 1.10", "url: https://example.com/a.csv", 21, "exactly one of"),

@@ -95,6 +95,15 @@ def test_a_dry_run_shows_the_mapping_and_the_diff_and_changes_nothing(synced):
     assert synced.call("get_schema")["meta"]["revision"] == 1
 
 
+def test_a_source_that_is_not_saved_can_be_tried(synced):
+    from graphdeck_platform.models import Source
+    from graphdeck_platform.sync.dry_run import dry_run
+
+    draft = Source.objects.synced().get()
+    draft.pk, draft.version, draft.facts = None, 0, 0
+    assert dry_run(draft, print)["added"] == 200
+
+
 def test_requests_join_a_queued_run_which_can_be_cancelled(synced):
     from graphdeck_platform.models import Run
     from graphdeck_platform.sync.requests import cancel
