@@ -78,7 +78,7 @@ def correct_and_try(tab):
     press(page, "Nightly")
     expect(page.locator("#times li")).to_contain_text(["02:00 UTC"] * 4)
     press(page, "Dry run")
-    expect(page.locator("#outcome")).to_contain_text("Supplier:v1")
+    expect(page.locator("#outcome")).to_contain_text("Supplier:V1")
     tab.check()
 
 
