@@ -22,7 +22,7 @@ class Reader:
     def nodes(self, identities: Iterable[str]) -> dict[str, NodeRecord]:
         return self._merged_nodes(rows.claims_between(self.view, ((one, "") for one in dict.fromkeys(identities))))
 
-    def scan(self, node_type: str, *, first_page: int = 20_000) -> Iterator[tuple[str, NodeRecord]]:
+    def scan(self, node_type: str, *, first_page: int = 2000) -> Iterator[tuple[str, NodeRecord]]:
         for page in rows.pages_in_order(self.view, node_type, edges=False, size=first_page):
             yield from sorted(self._merged_nodes(page).items())
 

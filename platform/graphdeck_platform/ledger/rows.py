@@ -16,7 +16,7 @@ SourcedClaim = tuple[str, str, str, str, str, int]
 
 _CLAIM = "f.a, f.b, f.type, f.discriminator, f.properties"
 _LOOKUP_SIZE = 400
-_PAGE_SIZE = 20_000
+_PAGE_SIZE = 2000
 
 
 def chunks(things: Iterable[T], size: int) -> Iterator[list[T]]:
