@@ -108,7 +108,9 @@ def test_a_killed_keeper_is_replaced_and_the_last_user_leaves_no_process(fake_ja
     with local.running():
         first = jvm_of(tmp_path / "neo4j")
         first.parent().send_signal(signal.SIGKILL)
-        eventually(lambda: has_ended(first) and local.address(), "a new keeper")
+        # A dying keeper can hold its lock after its server has ended, so an address alone proves no new one.
+        eventually(lambda: (tmp_path / "neo4j" / "neo4j.pid").read_text() != str(first.pid), "a new keeper")
+        eventually(lambda: has_ended(first) and local.address(), "a new server")
         jvm = jvm_of(tmp_path / "neo4j")
         keeper = jvm.parent()
     assert (jvm.is_running(), keeper.is_running()) == (False, False)
